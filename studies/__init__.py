@@ -1,0 +1,1 @@
+"""Design, rating, analysis and reports. Data flows up the layers; imports point down."""

@@ -1,0 +1,1 @@
+"""Researchers' accounts: sign-in, invitations and API tokens."""

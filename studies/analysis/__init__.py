@@ -1,0 +1,1 @@
+"""From judgements to the results document and the labels."""

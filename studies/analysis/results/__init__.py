@@ -1,0 +1,1 @@
+"""The results document, computed without a database."""

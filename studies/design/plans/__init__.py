@@ -1,0 +1,1 @@
+"""Plans: who sees what, in which order and mode."""

@@ -1,0 +1,1 @@
+"""Raters, their visits and surveys, and the monitor."""

@@ -1,0 +1,1 @@
+"""One results document, drawn in every format."""
