@@ -1,0 +1,3 @@
+from annotation_site.commands import main
+
+main(prog_name="raterlab")

@@ -1,0 +1,132 @@
+import uuid
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from studies.design.plans.types import mode_of
+from studies.design.spec import Mode, Spec
+
+
+class Stage(models.TextChoices):
+    DRAFT = "draft"
+    RUNNING = "running"
+    PAUSED = "paused"
+    CLOSED = "closed"
+    ARCHIVED = "archived"
+
+
+class Role(models.IntegerChoices):
+    VIEWER = 1
+    EDITOR = 2
+    OWNER = 3
+
+
+class Study(models.Model):
+    slug = models.SlugField(max_length=60, unique=True)
+    # Names the study's folder in the media store, so that a slug can be used again after a deletion.
+    key = models.UUIDField(default=uuid.uuid4, unique=True)
+    settings = models.JSONField(help_text="A `Spec`, without its slug and file paths.")
+    stage = models.CharField(max_length=10, choices=Stage, default=Stage.DRAFT)
+    simulated = models.BooleanField(default=False)
+    tei = models.CharField(max_length=200, blank=True, help_text="The TEI source's name in the media store.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    launched_at = models.DateTimeField(null=True, blank=True)
+
+    def get_absolute_url(self) -> str:
+        return reverse("study", args=[self.slug])
+
+    @cached_property
+    def spec(self) -> Spec:
+        return Spec.model_validate(self.settings)
+
+    @property
+    def title(self) -> str:
+        return str(self.settings["title"])
+
+    @property
+    def is_draft(self) -> bool:
+        return self.stage == Stage.DRAFT
+
+
+class Membership(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_role_per_study")]
+
+
+class LogEntry(models.Model):
+    """Who changed or downloaded what. No actor means the command line or the site itself."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="log")
+    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    action = models.CharField(max_length=200)
+    detail = models.TextField(blank=True)
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+
+class Item(models.Model):
+    """An image, a passage, or both. Ids rise in the order of import, which is a unit's reading order."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="items")
+    name = models.CharField(max_length=500)
+    unit = models.CharField(max_length=500, help_text="The item's own name where it stands alone.")
+    image_name = models.CharField(max_length=500, blank=True, help_text="The user's name for the image.")
+    image = models.CharField(max_length=200, blank=True, help_text="The display copy in the media store.")
+    original = models.CharField(max_length=200, blank=True)
+    width = models.PositiveIntegerField(default=0)
+    height = models.PositiveIntegerField(default=0)
+    text = models.TextField(blank=True)
+    size = models.CharField(max_length=10, blank=True, help_text="paragraph or sentence; blank without text.")
+    before = models.TextField(blank=True, help_text="The paragraph up to this sentence.")
+    after = models.TextField(blank=True)
+    gold = models.JSONField(null=True, blank=True, help_text="Names of the concepts that apply, if known.")
+    metadata = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="item_names_differ")]
+        indexes = [models.Index(fields=["study", "id"], name="items_in_order")]
+
+
+class Seat(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="seats")
+    number = models.PositiveIntegerField()
+    group = models.PositiveIntegerField()
+    round = models.PositiveSmallIntegerField(default=0, help_text="0 is the design; later ones follow up.")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="seat_numbers_differ")]
+
+
+class Block(models.Model):
+    seat = models.ForeignKey(Seat, models.CASCADE, related_name="blocks")
+    number = models.IntegerField(help_text="Training blocks count up to 0, and the others on from 1.")
+    part = models.PositiveSmallIntegerField()
+    kind = models.CharField(max_length=10, help_text="training, main, or repeat for the second pass.")
+    subset = models.CharField(max_length=20, blank=True)
+    condition = models.CharField(max_length=200, blank=True)
+    shown = models.JSONField(help_text="Indices of the concepts on the page.")
+    concepts = models.JSONField(help_text="Indices of the active ones.")
+    items = models.JSONField(help_text="Item ids in the order shown. A position is an index into it.")
+    length = models.PositiveIntegerField(help_text="len(items), for queries that defer the list.")
+    checks = models.JSONField(help_text="Positions of gold items, which never reach the results.")
+    min_labels = models.PositiveSmallIntegerField()
+    max_labels = models.PositiveIntegerField(null=True, blank=True)
+    training = models.CharField(max_length=10, blank=True, help_text="practice, examples or feedback.")
+    wait_days = models.FloatField(help_text="How long after the block before it this one opens.")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["seat", "number"], name="block_numbers_differ")]
+
+    @property
+    def mode(self) -> Mode:
+        return mode_of(self.concepts)

@@ -1,0 +1,64 @@
+"""The plain values that plans are made from and of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from studies.design.spec import LabelLimit, Mode
+
+BlockKind = Literal["training", "main", "repeat"]
+
+
+class PlanItem(NamedTuple):
+    id: int
+    name: str
+    unit: str
+    size: str = ""
+    has_gold: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class BlockPlan:
+    """One block of a seat. `studies.design.models.Block` stores the same fields.
+
+    `items` holds item ids in the order shown. In a layout, before items are drawn, it holds the numbers
+    of the units instead, from 0.
+    """
+
+    number: int = 0
+    part: int = 1
+    kind: BlockKind = "main"
+    subset: str = ""
+    condition: str = ""
+    shown: Sequence[int]
+    concepts: Sequence[int]
+    items: Sequence[int]
+    checks: Sequence[int] = ()
+    min_labels: int = 0
+    max_labels: int | None = None
+    training: str = ""
+    wait_days: float = 0
+
+    @property
+    def mode(self) -> Mode:
+        return mode_of(self.concepts)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeatPlan:
+    number: int
+    group: int
+    blocks: Sequence[BlockPlan]
+
+
+Plan = list[SeatPlan]
+
+
+def mode_of(concepts: Sequence[int]) -> Mode:
+    return "single" if len(concepts) == 1 else "multi"
+
+
+def label_bounds(limit: LabelLimit) -> tuple[int, int | None]:
+    if limit == "any":
+        return 0, None
+    return (1, 1) if limit == "one" else (0, limit)

@@ -1,0 +1,224 @@
+"""Everything that a researcher can set. The study file, the pages and the API all speak this schema."""
+
+from collections import Counter
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic.functional_validators import AfterValidator
+
+from studies import limits
+from studies.design.spec_errors import explain
+
+
+def _storable(text: str) -> str:
+    if "\x00" in text:
+        raise ValueError("remove the null character")
+    return text
+
+
+def _no_bar(name: str) -> str:
+    if "|" in name:
+        raise ValueError("a concept's name cannot hold '|', which separates names in exports; use '/'")
+    return name
+
+
+Text = Annotated[str, StringConstraints(max_length=100_000), AfterValidator(_storable)]
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), AfterValidator(_storable)
+]
+Slug = Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=60)]
+Count = Annotated[int, Field(ge=1, le=limits.ITEMS)]
+
+DesignKind = Literal["rotation", "everyone", "overlap", "conditions"]
+Mode = Literal["single", "multi"]
+PassageSize = Literal["paragraph", "sentence"]
+TrainingKind = Literal["practice", "examples", "feedback"]
+# Any number of labels, exactly one, or up to so many.
+LabelLimit = Literal["any", "one"] | Count
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Concept(Section):
+    name: Annotated[Name, AfterValidator(_no_bar)]
+    definition: Text = ""
+    expected_prevalence: Annotated[float, Field(ge=0, le=1)] | None = None
+    examples: tuple[Text, ...] = Field((), description="Names of items; they are kept out of the plan.")
+    counter_examples: tuple[Text, ...] = ()
+    exclusive: bool = Field(False, description="Ticking it excludes all others, as for 'Other'.")
+
+
+class Vocabulary(Section):
+    name: Name
+    concepts: tuple[Concept, ...] = ()
+
+
+class Items(Section):
+    """Where the items come from. The paths count only in a study file."""
+
+    images: Text = ""
+    table: Text = ""
+    tei: Text = ""
+    passage: PassageSize = "paragraph"
+
+
+class Condition(Section):
+    """One of the settings that a `conditions` design compares. What it leaves out, the study decides."""
+
+    name: Name
+    concepts_at_once: Count | None = None
+    labels: LabelLimit | None = None
+    passage: PassageSize | None = None
+    training: Literal["none"] | TrainingKind | None = None
+
+
+class SecondPass(Section):
+    share: Annotated[float, Field(ge=0, le=1)] = 0
+    after_days: Annotated[float, Field(ge=0, le=3650)] = 0
+
+
+class Design(Section):
+    kind: DesignKind = "rotation"
+    order: Literal["balanced", "published"] = "balanced"
+    subset_size: Count | None = Field(None, description="Units per block. Default: as many as fit, or 60.")
+    replicates: Annotated[int, Field(ge=1, le=limits.SEATS)] = 1
+    raters: Annotated[int, Field(ge=1, le=limits.SEATS)] = 3
+    ratings_per_item: Annotated[int, Field(ge=1, le=limits.SEATS)] = 3
+    items: Count | None = Field(None, description="How many units to draw. Default: all.")
+    mode: Mode = "multi"
+    labels: LabelLimit = "any"
+    auto_advance: bool = False
+    conditions: Annotated[tuple[Condition, ...], Field(max_length=50)] = ()
+    second_pass: SecondPass = SecondPass()
+
+    @property
+    def unused_keys(self) -> set[str]:
+        """The settings that mean nothing to this kind of design."""
+        return set[str]().union(*KEYS_OF_KIND.values()) - KEYS_OF_KIND[self.kind]
+
+
+KEYS_OF_KIND: dict[DesignKind, set[str]] = {
+    "rotation": {"order", "replicates"},
+    "everyone": {"raters", "items", "mode"},
+    "overlap": {"raters", "ratings_per_item", "items", "mode"},
+    "conditions": {"conditions", "replicates"},
+}
+
+
+class Training(Section):
+    """`examples` shows the gold answer with each item, and `feedback` after the rater's own."""
+
+    items: Annotated[int, Field(ge=0, le=1000)] = 0
+    kind: TrainingKind = "practice"
+    pass_mark: Annotated[float, Field(gt=0, le=1)] | None = Field(
+        None, description="The share of training items to get right at the first try."
+    )
+
+    @model_validator(mode="after")
+    def _pass_mark_needs_feedback(self) -> Self:
+        if self.pass_mark and (self.kind != "feedback" or not self.items):
+            raise ValueError('a pass mark needs training items and kind = "feedback"')
+        return self
+
+
+class Gold(Section):
+    per_block: Annotated[int, Field(ge=0, le=1000)] = 0
+
+
+class SurveyQuestion(Section):
+    text: Annotated[Text, StringConstraints(min_length=1)]
+    kind: Literal["scale", "choice", "text"] = "scale"
+    choices: tuple[Name, ...] = ()
+    points: Annotated[int, Field(ge=2, le=11)] = 5
+    low: Text = ""
+    high: Text = ""
+    required: bool = False
+
+    @model_validator(mode="after")
+    def _choice_needs_choices(self) -> Self:
+        if self.kind == "choice" and len(self.choices) < 2:
+            raise ValueError("a choice question needs at least two choices")
+        return self
+
+
+class Survey(Section):
+    difficulty: bool = False
+    questions: Annotated[tuple[SurveyQuestion, ...], Field(max_length=100)] = ()
+
+
+class Recruitment(Section):
+    intake_question: Text = Field("", description="Asked on joining; groups are balanced on the answer.")
+    intake_choices: tuple[Name, ...] = ()
+    id_parameter: Text = Field("", description="The join link's query parameter that names a participant.")
+    completion_code: Text = ""
+    completion_url: Annotated[str, StringConstraints(pattern=r"^(https?://[!-~]+)?$", max_length=2000)] = ""
+    replace_after_minutes: Count | None = None
+
+    @model_validator(mode="after")
+    def _question_needs_choices(self) -> Self:
+        if self.intake_question and len(self.intake_choices) < 2:
+            raise ValueError("an intake question needs at least two choices")
+        return self
+
+
+class Spec(Section):
+    """A study's settings. Elsewhere a concept is known by its index in `concepts`."""
+
+    title: Name
+    slug: Slug | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    language: Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*$")] = "en"
+    instructions: Text = ""
+    consent: Text = ""
+    items: Items = Items()
+    design: Design = Design()
+    training: Training = Training()
+    gold: Gold = Gold()
+    survey: Survey = Survey()
+    recruitment: Recruitment = Recruitment()
+    vocabularies: tuple[Vocabulary, ...] = ()
+
+    @property
+    def concepts(self) -> list[Concept]:
+        return [concept for vocabulary in self.vocabularies for concept in vocabulary.concepts]
+
+    @property
+    def concepts_by_vocabulary(self) -> list[tuple[int, ...]]:
+        """The concept indices of each vocabulary."""
+        found, start = [], 0
+        for vocabulary in self.vocabularies:
+            found.append(tuple(range(start, start + len(vocabulary.concepts))))
+            start += len(vocabulary.concepts)
+        return found
+
+    @model_validator(mode="after")
+    def _names_are_distinct(self) -> Self:
+        if len(self.concepts) > limits.CONCEPTS:
+            raise ValueError(f"a study takes at most {limits.CONCEPTS} concepts")
+        named = {"concept": self.concepts, "vocabulary": self.vocabularies, "condition": self.design.conditions}
+        for kind, things in named.items():
+            for name, count in Counter(thing.name.casefold() for thing in things).items():  # type: ignore[attr-defined]
+                if count > 1:
+                    raise ValueError(f"more than one {kind} is called {name!r}; give each its own name")
+        return self
+
+    def changed(self, **changes: Any) -> "Spec":
+        """A checked copy. A dict for a section changes only the keys that it holds."""
+        return parse_spec(_merged(self.model_dump(), changes))
+
+
+def _merged(old: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return old | {
+        key: _merged(old[key], new) if isinstance(new, dict) and isinstance(old.get(key), dict) else new
+        for key, new in changes.items()
+    }
+
+
+def parse_spec(data: object) -> Spec:
+    """Check plain data. The InputError's `field` is a dotted path such as `design.subset_size`."""
+    try:
+        return Spec.model_validate(data)
+    except ValidationError as error:
+        raise explain(error, Spec) from None

@@ -1,0 +1,68 @@
+"""Turns a failed check of the settings into one message that names the place and the mend."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+from typing import get_args
+
+from pydantic import BaseModel, ValidationError
+
+from studies.errors import InputError
+
+Path = tuple[str, ...]
+
+
+def explain(error: ValidationError, schema: type[BaseModel]) -> InputError:
+    # A misspelt key also shows as a missing one, and the misspelling is the cause.
+    problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    known = list(_paths(schema))
+    keys = tuple(step for step in problem["loc"] if isinstance(step, str))
+    if problem["type"] == "extra_forbidden":
+        steps, message = problem["loc"], f"unknown key. {_suggestion(keys, known)}"
+    else:
+        # Beyond the known keys, pydantic's location names the branch of a union.
+        steps = problem["loc"] if keys in known or not keys else problem["loc"][:-1]
+        message = _reason(problem["type"], problem["msg"], keys)
+    place = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
+    return InputError(
+        f"{place}: {message}" if place else message[0].upper() + message[1:], field=".".join(map(str, steps))
+    )
+
+
+def _reason(kind: str, message: str, keys: Path) -> str:
+    if kind == "missing":
+        return "this key is required; add it."
+    if "labels" in keys:
+        return 'write "any", "one", or the largest number of labels.'
+    if kind == "string_pattern_mismatch":
+        return _PATTERNS[keys[-1]]
+    if kind == "tuple_type":
+        return "should be a list."
+    if kind == "model_type":
+        return "should be a table of keys and values."
+    return message.removeprefix("Value error, ").removeprefix("Input ") + "."
+
+
+_PATTERNS = {
+    "slug": "use lower-case letters, digits and single hyphens.",
+    "language": "use a language code such as en, de or zh-Hant.",
+    "completion_url": "use a full address that starts with https://.",
+}
+
+
+def _suggestion(keys: Path, known: list[Path]) -> str:
+    beside = [path[-1] for path in known if path[:-1] == keys[:-1]]
+    if near := get_close_matches(keys[-1].lower(), beside, n=1):
+        return f"Did you mean {near[0]}?"
+    for path in known:
+        if path[-1] == keys[-1]:
+            return f"It belongs under [{'.'.join(path[:-1])}]." if path[:-1] else "It belongs at the top."
+    nearest = get_close_matches(keys[-1].lower(), beside, n=1, cutoff=0)
+    return f"The nearest known key is {nearest[0]}; all are: {', '.join(beside)}."
+
+
+def _paths(schema: type[BaseModel], prefix: Path = ()) -> Iterator[Path]:
+    for name, field in schema.model_fields.items():
+        yield (*prefix, name)
+        for inner in (field.annotation, *get_args(field.annotation)):
+            if isinstance(inner, type) and issubclass(inner, BaseModel):
+                yield from _paths(inner, (*prefix, name))

@@ -1,0 +1,1 @@
+"""The researcher's view of raters: links, cards, progress, flags and exclusions."""
