@@ -31,6 +31,7 @@ class Study(models.Model):
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.DRAFT)
     simulated = models.BooleanField(default=False)
     tei = models.CharField(max_length=200, blank=True, help_text="The TEI source's name in the media store.")
+    items_revision = models.PositiveIntegerField(default=0, help_text="Rises when the items change.")
     created_at = models.DateTimeField(auto_now_add=True)
     launched_at = models.DateTimeField(null=True, blank=True)
 

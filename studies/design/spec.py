@@ -193,11 +193,34 @@ class Spec(Section):
             start += len(vocabulary.concepts)
         return found
 
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        """The conditions in force. A draft keeps them while another kind of design is tried."""
+        return self.design.conditions if self.design.kind == "conditions" else ()
+
+    @property
+    def passage_sizes(self) -> set[PassageSize]:
+        return {condition.passage or self.items.passage for condition in self.conditions} or {
+            self.items.passage
+        }
+
+    def passage_in(self, condition: str) -> PassageSize:
+        own = (found.passage for found in self.conditions if found.name == condition)
+        return next(own, None) or self.items.passage
+
+    def training_in(self, condition: str) -> Literal["none"] | TrainingKind:
+        own = (found.training for found in self.conditions if found.name == condition)
+        return next(own, None) or self.training.kind
+
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:
         if len(self.concepts) > limits.CONCEPTS:
             raise ValueError(f"a study takes at most {limits.CONCEPTS} concepts")
-        named = {"concept": self.concepts, "vocabulary": self.vocabularies, "condition": self.design.conditions}
+        named = {
+            "concept": self.concepts,
+            "vocabulary": self.vocabularies,
+            "condition": self.design.conditions,
+        }
         for kind, things in named.items():
             for name, count in Counter(thing.name.casefold() for thing in things).items():  # type: ignore[attr-defined]
                 if count > 1:

@@ -15,6 +15,7 @@ class PlanItem(NamedTuple):
     unit: str
     size: str = ""
     has_gold: bool = False
+    characters: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +53,13 @@ class SeatPlan:
 
 
 Plan = list[SeatPlan]
+
+
+class Layout(NamedTuple):
+    """The main blocks of a design, over units that are only numbered."""
+
+    seats: Plan
+    units: int
 
 
 def mode_of(concepts: Sequence[int]) -> Mode:

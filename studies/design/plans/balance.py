@@ -1,0 +1,118 @@
+"""Counts from a plan itself what it gives each item, concept and rater. It trusts no design's promise."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from studies.design.plans.types import BlockPlan, Plan, SeatPlan
+
+
+class Span(NamedTuple):
+    low: int
+    high: int
+
+    @classmethod
+    def of(cls, counts: Iterable[int]) -> "Span":
+        found = list(counts)
+        return cls(int(min(found)), int(max(found)))
+
+    @property
+    def even(self) -> bool:
+        return self.low == self.high
+
+    def __str__(self) -> str:
+        return f"{self.low:,}" if self.even else f"{self.low:,} to {self.high:,}"
+
+
+@dataclass(frozen=True)
+class Balance:
+    """`ratings` counts per item and concept, and `ratings_by_arm` the same in each mode or condition."""
+
+    ratings: Span
+    ratings_by_arm: dict[str, Span]
+    load: Span
+    meets_item_twice: bool
+
+    def __str__(self) -> str:
+        arms = ", ".join(f"{span} in {arm}" for arm, span in self.ratings_by_arm.items())
+        detail = f": {arms}" if len(self.ratings_by_arm) > 1 else ""
+        return f"Each item and concept gets {self.ratings} ratings{detail}."
+
+
+def check_balance(plan: Plan) -> Balance:
+    shown: defaultdict[tuple[str, tuple[int, ...]], list[int]] = defaultdict(list)
+    loads, twice = [], False
+    for seat in plan:
+        own: list[int] = []
+        for block in _main(seat):
+            rated = _rated(block)
+            shown[
+                f"“{block.condition}”" if block.condition else f"{block.mode} mode", tuple(block.concepts)
+            ] += rated
+            own += rated
+        loads.append(len(own))
+        twice = twice or len(set(own)) < len(own)
+
+    first = min(map(min, shown.values()))
+    width = max(map(max, shown.values())) - first + 1
+    counts = {key: np.bincount(np.array(items) - first, minlength=width) for key, items in shown.items()}
+    arms = list(dict.fromkeys(arm for arm, _ in shown))
+    # Concepts that are always asked together have the same counts, so one of them stands for all.
+    tasks_of: defaultdict[int, list[tuple[str, tuple[int, ...]]]] = defaultdict(list)
+    for key in counts:
+        for concept in key[1]:
+            tasks_of[concept].append(key)
+    by_arm: defaultdict[str, list[int]] = defaultdict(list)
+    overall: list[int] = []
+    for tasks in set(map(tuple, tasks_of.values())):
+        table: NDArray[np.int64] = np.zeros((len(arms), width), dtype=np.int64)
+        for key in tasks:
+            table[arms.index(key[0])] += counts[key]
+        table = table[:, table.any(axis=0)]
+        overall += [table.sum(axis=0).min(), table.sum(axis=0).max()]
+        for arm, row in zip(arms, table, strict=True):
+            by_arm[arm] += [row.min(), row.max()]
+    return Balance(Span.of(overall), {arm: Span.of(by_arm[arm]) for arm in arms}, Span.of(loads), twice)
+
+
+def shared_items(plan: Plan) -> Span:
+    """How many items each pair of seats has in common."""
+    from scipy.sparse import csr_array
+
+    own = [sorted({item for block in _main(seat) for item in _rated(block)}) for seat in plan]
+    starts = np.cumsum([0, *map(len, own)])
+    seen = csr_array((np.ones(starts[-1], dtype=np.int64), np.concatenate(own), starts))
+    common = (seen @ seen.T).tocoo()
+    pairs = common.data[common.row < common.col]
+    everyone_meets = len(pairs) == len(plan) * (len(plan) - 1) // 2
+    return Span(int(pairs.min()) if everyone_meets else 0, int(pairs.max()))
+
+
+def order_is_balanced(orders: Iterable[tuple[object, ...]]) -> bool:
+    """Whether, among orders of the same things, each takes each position and follows each other equally often."""
+    by_things: defaultdict[frozenset[object], list[tuple[object, ...]]] = defaultdict(list)
+    for order in orders:
+        by_things[frozenset(order)].append(order)
+    for things, alike in by_things.items():
+        positions = Counter(pair for order in alike for pair in enumerate(order))
+        neighbours = Counter(pair for order in alike for pair in pairwise(order))
+        if len(positions) < len(things) ** 2 or len(neighbours) < len(things) * (len(things) - 1):
+            return False
+        if len(set(positions.values())) > 1 or len(set(neighbours.values())) > 1:
+            return False
+    return True
+
+
+def _main(seat: SeatPlan) -> Iterator[BlockPlan]:
+    return (block for block in seat.blocks if block.kind == "main")
+
+
+def _rated(block: BlockPlan) -> list[int]:
+    if not block.checks:
+        return list(block.items)
+    return [item for position, item in enumerate(block.items) if position not in block.checks]

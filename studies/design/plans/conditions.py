@@ -1,0 +1,99 @@
+"""A counterbalanced comparison of settings.
+
+A condition that shows m of k concepts at once takes k / m blocks to ask about them all. The blocks of all
+conditions rotate over as many subsets, so that each item and concept gets the same number of ratings in
+each condition and no rater meets an item twice. Training cannot be undone, so conditions that differ in it
+go to different raters.
+"""
+
+from dataclasses import replace
+from itertools import product
+from math import ceil
+
+from studies.design.plans.parts import check_size, even_split, fitting_subset_size, seat, task, williams_row
+from studies.design.plans.types import Layout, SeatPlan
+from studies.design.spec import Condition, Spec
+from studies.errors import InputError
+
+
+def cohorts(spec: Spec) -> list[list[Condition]]:
+    """The conditions that one rater goes through."""
+    conditions = spec.design.conditions
+    if len(conditions) < 2:
+        raise InputError("A comparison needs at least two conditions. Add one.", field="design.conditions")
+    by_training: dict[str, list[Condition]] = {}
+    for condition in conditions:
+        if (condition.concepts_at_once or 0) > len(spec.concepts):
+            raise InputError(
+                f"“{condition.name}” shows {condition.concepts_at_once} concepts at once, and the study has "
+                f"{len(spec.concepts)}. Add concepts, or use concepts_at_once = {len(spec.concepts)}.",
+                field="design.conditions",
+            )
+        if condition.training not in (None, "none") and not spec.training.items:
+            raise InputError(
+                f"“{condition.name}” trains its raters, and the study has no training items. Set some.",
+                field="training.items",
+            )
+        by_training.setdefault(condition.training or spec.training.kind, []).append(condition)
+    return list(by_training.values())
+
+
+def _chunks(spec: Spec, condition: Condition) -> list[range]:
+    total = len(spec.concepts)
+    return even_split(total, ceil(total / (condition.concepts_at_once or total)))
+
+
+def _block_count(spec: Spec, cohort: list[Condition]) -> int:
+    return sum(len(_chunks(spec, condition)) for condition in cohort)
+
+
+def subset_count(spec: Spec) -> int:
+    return max(_block_count(spec, cohort) for cohort in cohorts(spec))
+
+
+def _check_equal_chunks(spec: Spec) -> None:
+    total = len(spec.concepts)
+    for condition in spec.design.conditions:
+        if condition.concepts_at_once and total % condition.concepts_at_once:
+            fits = [count for count in range(1, total + 1) if total % count == 0]
+            below = max(count for count in fits if count < condition.concepts_at_once)
+            above = min(count for count in fits if count > condition.concepts_at_once)
+            raise InputError(
+                f"{total} concepts cannot be shown {condition.concepts_at_once} at a time in "
+                f"“{condition.name}” without a smaller remainder. Use concepts_at_once = {below} or {above}.",
+                field="design.conditions",
+            )
+
+
+def lay_out(spec: Spec, available: int) -> Layout:
+    design, subsets = spec.design, subset_count(spec)
+    _check_equal_chunks(spec)
+    units = subsets * fitting_subset_size(design.subset_size, subsets=subsets, available=available)
+    lengths = [_block_count(spec, cohort) for cohort in cohorts(spec)]
+    count = 2 * design.replicates * sum(lengths)
+    check_size(seats=count, blocks=2 * design.replicates * sum(n * n for n in lengths), visits=count * units)
+
+    seats: list[SeatPlan] = []
+    groups: dict[tuple[str, ...], int] = {}
+    for letter, cohort in zip("ABCD", cohorts(spec), strict=False):
+        pieces = even_split(units, _block_count(spec, cohort))
+        for replicate, reverse, row in product(range(design.replicates), (False, True), range(len(pieces))):
+            turn = replicate * len(pieces) + row
+            parts, subset = [], row
+            for condition in cohort:
+                blocks = []
+                for chunk in _chunks(spec, condition):
+                    block = task(
+                        concepts=chunk,
+                        shown=chunk,
+                        units=pieces[subset % len(pieces)],
+                        subset=f"{letter}{subset % len(pieces) + 1}",
+                        labels=condition.labels or design.labels,
+                    )
+                    blocks.append(replace(block, condition=condition.name))
+                    subset += 1
+                parts.append([blocks[place] for place in williams_row(len(blocks), turn, reverse=reverse)])
+            order = williams_row(len(cohort), turn, reverse=reverse)
+            group = groups.setdefault(tuple(cohort[place].name for place in order), len(groups) + 1)
+            seats.append(seat(len(seats) + 1, group, [parts[place] for place in order]))
+    return Layout(seats, units)

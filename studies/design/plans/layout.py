@@ -1,0 +1,47 @@
+"""The main blocks of any design, and its second pass, before items are drawn."""
+
+from dataclasses import replace
+from math import ceil
+
+from studies.design.plans import conditions, overlap, rotation
+from studies.design.plans.types import Layout, SeatPlan
+from studies.design.spec import SecondPass, Spec
+from studies.errors import InputError
+
+
+def units_wanted(spec: Spec) -> int | None:
+    """How many units the settings ask for, or None where the design takes as many as there are."""
+    if not spec.concepts:
+        raise InputError("The study has no concepts yet. Add a vocabulary.", field="vocabularies")
+    design = spec.design
+    if design.kind in ("everyone", "overlap"):
+        return design.items
+    subsets = rotation.subset_count(spec) if design.kind == "rotation" else conditions.subset_count(spec)
+    return subsets * design.subset_size if design.subset_size else None
+
+
+def lay_out(spec: Spec, available: int) -> Layout:
+    """The design over `available` free units. InputError names the nearest settings that work."""
+    units_wanted(spec)
+    build = {"rotation": rotation.lay_out, "conditions": conditions.lay_out}
+    layout = build.get(spec.design.kind, overlap.lay_out)(spec, available)
+    if not spec.design.second_pass.share:
+        return layout
+    return Layout([_with_second_pass(seat, spec.design.second_pass) for seat in layout.seats], layout.units)
+
+
+def _with_second_pass(seat: SeatPlan, settings: SecondPass) -> SeatPlan:
+    """Units are numbered at random, so the first of a subset are a random share that all its raters repeat."""
+    last = seat.blocks[-1]
+    repeats = [
+        replace(
+            block,
+            kind="repeat",
+            number=last.number + block.number,
+            part=last.part + 1,
+            items=block.items[: ceil(round(settings.share * len(block.items), 9))] or block.items[:1],
+            wait_days=settings.after_days if block.number == 1 else 0,
+        )
+        for block in seat.blocks
+    ]
+    return replace(seat, blocks=[*seat.blocks, *repeats])

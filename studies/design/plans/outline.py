@@ -1,0 +1,147 @@
+"""What a design amounts to, in numbers and sentences, before anyone is asked to rate."""
+
+from dataclasses import dataclass
+from statistics import fmean
+
+from studies.design.plans.balance import Balance, Span, check_balance, order_is_balanced, shared_items
+from studies.design.plans.draw import training_blocks
+from studies.design.plans.layout import lay_out
+from studies.design.plans.pool import Pool, items_of
+from studies.design.plans.types import BlockPlan, Plan, SeatPlan
+from studies.design.spec import Spec
+
+# Volkmer, Thom and Tahaghoghi measured 1.47 s for one concept and 3.8 s for five.
+SECONDS_FOR_ONE_CONCEPT = 1.47
+SECONDS_PER_FURTHER_CONCEPT = 0.58
+CHARACTERS_PER_SECOND = 20
+SECONDS_OF_PREAMBLE = 60
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outline:
+    """`seats` is a layout: a block's `items` number its units, and training and gold checks are left out."""
+
+    seats: Plan
+    units: int
+    unused_units: int
+    training_items: int
+    gold_items: int
+    items_per_seat: Span
+    minutes: float
+    balance: Balance
+    balanced: list[str]
+    confounded: list[str]
+    unsupported: list[str]
+
+
+def describe(spec: Spec, pool: Pool) -> Outline:
+    seats, units = lay_out(spec, len(pool.free))
+    balance = check_balance(seats)
+    sample = pool.free[: min(units, 500)]
+    per_unit = {
+        size: (
+            fmean(len(items_of(unit, size)) for unit in sample),
+            fmean(item.characters for unit in sample for item in items_of(unit, size)),
+        )
+        for size in spec.passage_sizes
+    }
+
+    def length(block: BlockPlan) -> float:
+        if block.kind == "training":
+            return len(block.items)
+        checks = spec.gold.per_block if block.kind == "main" else 0
+        return len(block.items) * per_unit[spec.passage_in(block.condition)][0] + checks
+
+    def seconds(block: BlockPlan) -> float:
+        reading = per_unit[spec.passage_in(block.condition)][1] / CHARACTERS_PER_SECOND
+        judging = SECONDS_FOR_ONE_CONCEPT + SECONDS_PER_FURTHER_CONCEPT * (len(block.concepts) - 1)
+        return length(block) * (reading + judging)
+
+    work = [[*training_blocks(spec, pool, seat), *seat.blocks] for seat in seats]
+    balanced, confounded = _verdicts(spec, seats, balance)
+    return Outline(
+        seats=seats,
+        units=units,
+        unused_units=len(pool.free) - units,
+        training_items=len(pool.training),
+        gold_items=len(pool.gold),
+        items_per_seat=Span.of(round(sum(map(length, blocks))) for blocks in work),
+        minutes=(SECONDS_OF_PREAMBLE + fmean(sum(map(seconds, blocks)) for blocks in work)) / 60,
+        balance=balance,
+        balanced=balanced,
+        confounded=confounded,
+        unsupported=_unsupported(spec, balance),
+    )
+
+
+def _verdicts(spec: Spec, seats: Plan, balance: Balance) -> tuple[list[str], list[str]]:
+    balanced = [str(balance), "Each seat has its own random order of items."]
+    confounded = []
+
+    def note(holds: bool, good: str, bad: str) -> None:
+        (balanced if holds else confounded).append(good if holds else bad)
+
+    note(
+        not balance.meets_item_twice,
+        "No rater meets an item twice"
+        + (" before the second pass." if spec.design.second_pass.share else "."),
+        "Raters meet each item once per concept, so later concepts are judged on familiar items.",
+    )
+    singles = [order for seat in seats if len(order := _single_concepts(seat)) > 1]
+    if singles:
+        note(
+            order_is_balanced(singles),
+            "In single mode each concept takes each position, and follows each other concept, equally often.",
+            "Concept is confounded with fatigue: every rater takes the concepts in the same order."
+            if spec.design.kind == "rotation" and spec.design.order == "published"
+            else "The order of concepts rotates, but these seats cannot give each concept each position "
+            "equally often.",
+        )
+    if spec.design.kind == "rotation":
+        balanced.append("Half of the raters start in single mode and half in multi mode.")
+        if len(spec.vocabularies) == 2:
+            confounded.append(
+                "Within one rater, mode is confounded with vocabulary. The report compares the modes within "
+                "each vocabulary, and overall across the groups."
+            )
+    if spec.design.kind == "overlap":
+        balanced.append(f"Each rater gets {balance.load} items, and each pair shares {shared_items(seats)}.")
+    if spec.conditions:
+        orders = [tuple(dict.fromkeys(block.condition for block in seat.blocks)) for seat in seats]
+        if max(map(len, orders)) > 1:
+            note(
+                order_is_balanced(orders),
+                "Each condition takes each position, and follows each other condition, equally often.",
+                "The order of conditions rotates, but these seats cannot give each condition each position "
+                "equally often. More replicates even it out.",
+            )
+        if len(set(map(frozenset, orders))) > 1:
+            confounded.append("Training cannot be undone, so different raters get each kind of training.")
+    return balanced, confounded
+
+
+def _single_concepts(seat: SeatPlan) -> tuple[int, ...]:
+    singles = (block for block in seat.blocks if block.mode == "single")
+    return tuple(dict.fromkeys(block.concepts[0] for block in singles))
+
+
+def _unsupported(spec: Spec, balance: Balance) -> list[str]:
+    found = []
+    # Conditions that cut the text differently rate different items, so their ratings do not add up.
+    fewest_in_arm = min(span.low for span in balance.ratings_by_arm.values())
+    fewest = fewest_in_arm if len(spec.passage_sizes) > 1 else balance.ratings.low
+    if fewest < 2:
+        found.append("Agreement needs at least two ratings per item.")
+    if fewest < 3:
+        found.append("Latent classes need at least three ratings per item.")
+    elif len(balance.ratings_by_arm) > 1 and fewest_in_arm < 3:
+        arm = "condition" if spec.conditions else "mode"
+        found.append(
+            f"Latent classes cannot be fitted per {arm}: two ratings per item do not identify the model. "
+            "Two replicates would give four."
+        )
+    if len(balance.ratings_by_arm) == 1:
+        found.append("Modes cannot be compared, because every block has the same one.")
+    if not spec.design.second_pass.share:
+        found.append("Self-consistency needs a second pass.")
+    return found

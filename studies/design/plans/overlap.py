@@ -1,0 +1,77 @@
+"""Everyone rates everything, or k of n raters rate each item."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+
+from studies.design.plans.panels import choose_panels
+from studies.design.plans.parts import check_size, even_split, seat, task, williams_row
+from studies.design.plans.types import Layout
+from studies.design.spec import Design, Spec
+from studies.errors import InputError
+
+DEFAULT_BLOCK_LENGTH = 60
+
+
+def lay_out(spec: Spec, available: int) -> Layout:
+    design = spec.design
+    units = design.items or available
+    if not 0 < units <= available:
+        raise InputError(
+            f"Only {available} items are free once training, gold and example items are set aside. "
+            + (f"Use items = {available}, or add {units - available} more." if available else "Add some."),
+            field="design.items",
+        )
+    everyone = design.kind == "everyone"
+    size = design.raters if everyone else design.ratings_per_item
+    length = design.subset_size or DEFAULT_BLOCK_LENGTH
+    concepts = range(len(spec.concepts))
+    passes = [concepts] if design.mode == "multi" else [range(one, one + 1) for one in concepts]
+    visits = units * size * len(passes)
+    check_size(seats=design.raters, blocks=visits // length + design.raters * len(passes), visits=visits)
+
+    seats = []
+    for row, own in enumerate([range(units)] * size if everyone else _shares(design, units)):
+        pieces = even_split(len(own), ceil(len(own) / length))
+        reverse = row // len(pieces) % 2 == 1
+        parts = [
+            [
+                task(
+                    concepts=passes[turn],
+                    shown=concepts,
+                    units=own[pieces[place].start : pieces[place].stop],
+                    subset=f"A{place + 1}" if everyone else f"S{row + 1}.{place + 1}",
+                    labels=design.labels,
+                )
+                for place in williams_row(len(pieces), row, reverse=reverse)
+            ]
+            for turn in williams_row(len(passes), row, reverse=row // len(passes) % 2 == 1)
+        ]
+        seats.append(seat(row + 1, 1, parts))
+    return Layout(seats, units)
+
+
+def _shares(design: Design, units: int) -> list[Sequence[int]]:
+    """The units of each rater."""
+    raters, size = design.raters, design.ratings_per_item
+    if size > raters:
+        raise InputError(
+            f"{raters} raters cannot give an item {size} ratings. Use ratings_per_item = {raters}, or "
+            f"raters = {size}.",
+            field="design.ratings_per_item",
+        )
+    if size < 2:
+        raise InputError(
+            "With one rating per item no two raters can be compared. Use ratings_per_item = 2 or more.",
+            field="design.ratings_per_item",
+        )
+    if raters > (most := units * (size - 1) + 1):
+        raise InputError(
+            f"{units} items with {size} ratings each cannot connect {raters} raters. Use raters = {most}, "
+            f"or ratings_per_item = {ceil((raters - 1) / units) + 1}.",
+            field="design.raters",
+        )
+    panels = choose_panels(items=units, raters=raters, size=size).ravel()
+    by_rater = np.argsort(panels, kind="stable") // size
+    return [share.tolist() for share in np.split(by_rater, np.bincount(panels).cumsum()[:-1])]

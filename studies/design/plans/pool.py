@@ -1,0 +1,94 @@
+"""Draws the items: which units go to training, to gold checks and to the design."""
+
+import random
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from studies.design.plans.layout import units_wanted
+from studies.design.plans.types import PlanItem
+from studies.design.spec import Spec
+from studies.errors import InputError
+
+Unit = Sequence[PlanItem]
+# Gold items are set aside for this many blocks. A seat with more blocks meets them again.
+GOLD_BLOCKS = 10
+
+
+class Pool(NamedTuple):
+    training: list[PlanItem]
+    gold: list[PlanItem]
+    free: list[Unit]
+
+
+def stream(seed: int, purpose: str) -> random.Random:
+    """Each purpose has its own stream, so that changing one setting leaves the other draws alone."""
+    return random.Random(f"{seed}/{purpose}")
+
+
+def shuffled_units(items: Iterable[PlanItem], seed: int) -> list[Unit]:
+    """Depends on the units' names and not on the order of import, which only orders a unit's passages."""
+    by_name: dict[str, list[PlanItem]] = {}
+    for item in items:
+        by_name.setdefault(item.unit, []).append(item)
+    units: list[Unit] = [by_name[name] for name in sorted(by_name)]
+    stream(seed, "units").shuffle(units)
+    return units
+
+
+def items_of(unit: Unit, size: str) -> Unit:
+    """A unit's passages of one size, or what it has where it has none of that size."""
+    return unit if len(unit) == 1 else [item for item in unit if item.size == size] or unit
+
+
+def divide(spec: Spec, units: list[Unit]) -> Pool:
+    if not units:
+        raise InputError("The study has no items yet. Add images or passages.", field="items")
+    free = _without_examples(spec, units)
+    teaching = {spec.training.kind, *(c.training or "" for c in spec.conditions)} & {"examples", "feedback"}
+    training, free = _take(spec, free, spec.training.items, gold=bool(teaching))
+    if len(training) < spec.training.items:
+        raise InputError(
+            f"Training needs {spec.training.items} items{' with a gold answer' if teaching else ''}, and "
+            f"there are {len(training)}. Add some, or use {len(training)} training items.",
+            field="training.items",
+        )
+    if not (per_block := spec.gold.per_block):
+        return Pool(training, [], free)
+    spare = len(free) - (units_wanted(spec) or len(free) // 2)
+    gold, free = _take(spec, free, max(per_block, min(per_block * GOLD_BLOCKS, spare)), gold=True)
+    if len(gold) < per_block:
+        raise InputError(
+            f"Each block needs {per_block} items with a gold answer, and {len(gold)} are left after "
+            f"training. Give more items a gold answer, or use per_block = {len(gold)}.",
+            field="gold.per_block",
+        )
+    return Pool(training, gold, free)
+
+
+def _without_examples(spec: Spec, units: list[Unit]) -> list[Unit]:
+    examples = {name: c.name for c in spec.concepts for name in (*c.examples, *c.counter_examples)}
+    if not examples:
+        return units
+    if missing := sorted(examples.keys() - {item.name for unit in units for item in unit}):
+        raise InputError(
+            f"The example “{missing[0]}” of “{examples[missing[0]]}” is not among the study's items. Add it, "
+            "or take it off the concept.",
+            field="vocabularies",
+        )
+    return [unit for unit in units if not any(item.name in examples for item in unit)]
+
+
+def _take(spec: Spec, units: list[Unit], count: int, *, gold: bool) -> tuple[list[PlanItem], list[Unit]]:
+    """Up to `count` items, and the units that gave none. Practice spares the gold items while it can."""
+    if not count:
+        return [], units
+    taken: list[PlanItem] = []
+    used: set[int] = set()
+    for has_gold in (True,) if gold else (False, True):
+        for place, unit in enumerate(units):
+            if len(taken) >= count:
+                break
+            if fitting := [item for item in items_of(unit, spec.items.passage) if item.has_gold == has_gold]:
+                taken += fitting
+                used.add(place)
+    return taken[:count], [unit for place, unit in enumerate(units) if place not in used]

@@ -1,0 +1,67 @@
+"""The rotation of Volkmer, Thom and Tahaghoghi, for one or two vocabularies of any size."""
+
+from itertools import product
+
+from studies.design.plans.parts import check_size, fitting_subset_size, seat, task, williams_row
+from studies.design.plans.types import BlockPlan, Layout, SeatPlan
+from studies.design.spec import Spec
+from studies.errors import InputError
+
+# The paper's groups: which vocabulary is judged in single mode, and whether that part comes first.
+GROUPS = ((0, True), (0, False), (1, False), (1, True))
+
+
+def subsets_per_vocabulary(spec: Spec) -> int:
+    """Two vocabularies share the larger one's count. A lone one needs a spare subset for multi mode."""
+    sizes = [len(vocabulary.concepts) for vocabulary in spec.vocabularies]
+    if len(sizes) > 2:
+        raise InputError(
+            f"A rotation balances one or two vocabularies, and this study has {len(sizes)}. Merge them "
+            'into two, or use kind = "overlap".',
+            field="vocabularies",
+        )
+    for vocabulary in spec.vocabularies:
+        if len(vocabulary.concepts) < 2:
+            raise InputError(
+                f"A rotation compares one concept at a time with several, so “{vocabulary.name}” needs at "
+                'least two concepts. Add one, or use kind = "everyone".',
+                field="vocabularies",
+            )
+    return max(sizes) + (len(sizes) == 1)
+
+
+def subset_count(spec: Spec) -> int:
+    return subsets_per_vocabulary(spec) * len(spec.vocabularies)
+
+
+def lay_out(spec: Spec, available: int) -> Layout:
+    design, vocabularies = spec.design, spec.concepts_by_vocabulary
+    rows = subsets_per_vocabulary(spec)
+    size = fitting_subset_size(design.subset_size, subsets=subset_count(spec), available=available)
+    groups = GROUPS[: 2 * len(vocabularies)]
+    count = design.replicates * len(groups) * rows
+    check_size(seats=count, blocks=count * (rows + 1), visits=count * (rows + 1) * size)
+
+    def block(vocabulary: int, concepts: tuple[int, ...], subset: int) -> BlockPlan:
+        start = (vocabulary * rows + subset % rows) * size
+        return task(
+            concepts=concepts,
+            shown=vocabularies[vocabulary],
+            units=range(start, start + size),
+            subset=f"{'AB'[vocabulary]}{subset % rows + 1}",
+            labels=design.labels,
+        )
+
+    seats: list[SeatPlan] = []
+    for replicate, (group, (own, single_first)), row in product(
+        range(design.replicates), enumerate(groups, 1), range(rows)
+    ):
+        concepts = vocabularies[own]
+        order = list(range(len(concepts)))
+        if design.order == "balanced":
+            order = williams_row(len(concepts), replicate * rows + row, reverse=not single_first)
+        singles = [block(own, (concepts[place],), place + row) for place in order]
+        other = (own + 1) % len(vocabularies)
+        multi = [block(other, vocabularies[other], row + (len(concepts) if other == own else 0))]
+        seats.append(seat(len(seats) + 1, group, [singles, multi] if single_first else [multi, singles]))
+    return Layout(seats, subset_count(spec) * size)
