@@ -1,0 +1,79 @@
+"""What a ratings file holds once it is read, and what a user can say about how to read it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from studies.intake.tables.columns import Column
+
+Level = Literal["nominal", "ordinal", "interval", "ratio"]
+Shape = Literal["long", "wide", "raters-in-rows"]
+Source = Literal["table", "judgements", "label-studio", "potato"]
+Label = str | float | frozenset[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Corrections to how a file is read. What is left out is worked out from the file."""
+
+    level: Level = "nominal"
+    sets: str = ""
+    """The separator between the labels of one cell."""
+    shape: Shape | None = None
+    item: str = ""
+    rater: str = ""
+    labels: tuple[str, ...] = ()
+    """The columns that hold labels: one per question in a long table, one per rater in a wide one."""
+    question: str = ""
+    """The column of a long table that says which question a row answers."""
+    categories: tuple[str, ...] = ()
+    """The whole scale in its order, unused points included."""
+    missing: tuple[str, ...] = ()
+    """Labels that stand for no rating."""
+    exact: bool = False
+    """Take labels as they are spelled: merge none, split none, and count none as missing unless told to."""
+    sheet: str = ""
+    header_row: int | None = None
+    """The row with the column names, from 1; 0 where there is none."""
+    encoding: str = ""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Question:
+    """The ratings of one question, a row per rating, in the file's order. No row is missing.
+
+    A rater may have rated an item more than once; the first such row is the first reading.
+    """
+
+    name: str
+    items: Column[str]
+    raters: Column[str]
+    labels: Column[Label]
+    """Text at the nominal level, numbers or the declared categories at the others, or all frozensets."""
+    categories: tuple[Label, ...]
+    """The scale in its order: as declared, else the labels that occur, sorted. Empty for label sets."""
+    details: dict[str, Column[str]] = field(default_factory=dict)
+    """Of a judgements export: mode, seat, group, block and any further column of text."""
+    numbers: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+    """Where the file has them: position, time_ms, first_time_ms and visits. NaN where a cell is empty."""
+
+    @property
+    def has_sets(self) -> bool:
+        return isinstance(self.labels.values[0], frozenset)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RatingsFile:
+    """In a judgements export each concept is a question, with the labels "0" and "1"."""
+
+    name: str
+    source: Source
+    shape: Shape
+    level: Level
+    questions: tuple[Question, ...]
+    description: str
+    """How the file was read, in a sentence or two."""
+    notes: tuple[str, ...]
+    """What was passed over or merged, and what looks like a misreading."""

@@ -1,0 +1,71 @@
+"""A column of text as integer codes, so that work on its cells is done once per distinct value."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+T = TypeVar("T", bound=Hashable)
+U = TypeVar("U", bound=Hashable)
+
+
+@dataclass(frozen=True, eq=False)
+class Column(Generic[T]):
+    """Row i holds `values[codes[i]]`. The values differ from each other, and each occurs in some row."""
+
+    values: list[T]
+    codes: Codes
+
+    @staticmethod
+    def of(cells: Iterable[U]) -> "Column[U]":
+        numbers: defaultdict[U, int] = defaultdict(count().__next__)
+        codes = np.fromiter(map(numbers.__getitem__, cells), np.intp)
+        return Column(list(numbers), codes)
+
+    @staticmethod
+    def joined(columns: "Sequence[Column[U]]") -> "Column[U]":
+        """The columns one below the other."""
+        merged = Column.of(value for column in columns for value in column.values)
+        starts = np.cumsum([0, *(len(column.values) for column in columns)])
+        parts = [merged.codes[start + column.codes] for start, column in zip(starts, columns, strict=False)]
+        return Column(merged.values, np.concatenate(parts))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: int) -> T:
+        return self.values[int(self.codes[row])]
+
+    def cells(self) -> list[T]:
+        return list(map(self.values.__getitem__, self.codes.tolist()))
+
+    def counts(self) -> Codes:
+        """How many rows hold each value."""
+        return np.bincount(self.codes, minlength=len(self.values))
+
+    def where(self, test: Callable[[T], object]) -> Mask:
+        """The rows whose value passes the test."""
+        return np.fromiter(map(test, self.values), np.bool_, len(self.values))[self.codes]
+
+    def map(self, change: Callable[[T], U]) -> "Column[U]":
+        """Each value changed. Values that become equal are merged."""
+        values = list(map(change, self.values))
+        if values == self.values:
+            return Column(values, self.codes)
+        changed = Column.of(values)
+        return Column(changed.values, changed.codes[self.codes])
+
+    def take(self, rows: Mask | Codes | slice) -> "Column[T]":
+        """Only these rows, and only the values that they hold."""
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self.values)) > 0
+        if used.all():
+            return Column(self.values, codes)
+        values = [self.values[code] for code in np.flatnonzero(used).tolist()]
+        return Column(values, (np.cumsum(used) - 1)[codes])
