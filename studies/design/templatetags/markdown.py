@@ -1,0 +1,39 @@
+"""`{{ text|markdown }}`: researchers' Markdown as HTML that runs nothing and loads nothing."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from django import template
+from django.utils.safestring import SafeString, mark_safe
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+register = template.Library()
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("js-default", {"breaks": True}).disable("image")
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    """Raw HTML stays text, an image becomes a link to it, and headings rank below the page's own h1."""
+    parser = _parser()
+    tokens = parser.parse(text)
+    headings = [token for token in tokens if token.type.startswith("heading_")]
+    ranks = sorted({token.tag for token in headings})
+    for token in headings:
+        token.tag = f"h{min(ranks.index(token.tag) + 2, 6)}"
+    for token in tokens:
+        # A table's alignment comes as an inline style, which the content security policy refuses.
+        token.attrs.pop("style", None)
+        if token.nesting == 1:
+            token.attrs["dir"] = "auto"
+        for child in token.children or ():
+            if child.type == "link_open":
+                child.attrs |= {"target": "_blank", "rel": "noopener noreferrer"}
+    return mark_safe(parser.renderer.render(tokens, parser.options, {}))
