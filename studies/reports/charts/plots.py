@@ -1,0 +1,229 @@
+"""The kinds of chart that reports use, as Vega-Lite specifications. Each is None without data to draw."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from studies.reports.charts.theme import COLOURS, GUIDE, INK, SHADES, WIDTH, Chart
+
+Value = Mapping[str, Any] | float | None
+MOST_LABELLED_POINTS = 15
+
+
+class Axis(NamedTuple):
+    """`format` is a d3 format. The scale always reaches `includes`, and a guide is drawn at `guide`."""
+
+    title: str
+    format: str = "~f"
+    includes: tuple[float, ...] = (0,)
+    guide: float | None = None
+
+
+class Dot(NamedTuple):
+    label: str
+    value: Value
+    series: str = ""
+
+
+class Point(NamedTuple):
+    x: Value
+    y: Value
+    label: str = ""
+    series: str = ""
+
+
+def intervals(dots: Iterable[Dot], axis: Axis) -> Chart | None:
+    """A row per label, with a dot and its interval for each series."""
+    rows = [_fields("x", dot.value) | {"label": dot.label, "series": dot.series} for dot in dots]
+    if all(row["x"] is None for row in rows):
+        return None
+    series = _distinct(rows, "series")
+    shared = {"y": _names("label", _distinct(rows, "label"), grid=len(series) == 1)} | _colour(series)
+    if len(series) > 1:
+        shared["yOffset"] = {"field": "series", "scale": {"domain": series}}
+        shared["y"]["scale"]["paddingInner"] = 0.35
+    x = _scale("x", axis, rows)
+    layers = [
+        {"mark": "rule", "encoding": shared | _span("x", x)},
+        {"mark": "point", "encoding": shared | {"x": x} | _shape(series)},
+    ]
+    height = len(_distinct(rows, "label")) * (10 + 10 * len(series))
+    return _layered(rows, _guide("x", axis) + layers) | {"height": height}
+
+
+def scatter(points: Iterable[Point], x_axis: Axis, y_axis: Axis, *, joined: bool = False) -> Chart | None:
+    """Points with intervals in both directions. `joined` draws a line through each series."""
+    rows = [
+        _fields("x", point.x) | _fields("y", point.y) | {"label": point.label, "series": point.series}
+        for point in points
+    ]
+    rows = [row for row in rows if row["x"] is not None and row["y"] is not None]
+    if not rows:
+        return None
+    series = _distinct(rows, "series")
+    x, y = _scale("x", x_axis, rows), _scale("y", y_axis, rows)
+    at = {"x": x, "y": y} | _colour(series)
+    whisker = {"type": "rule", "opacity": 0.8 if joined else 0.35}
+    layers = [
+        {"mark": whisker, "encoding": at | _span("x", x)},
+        {"mark": whisker, "encoding": at | _span("y", y)},
+        *([{"mark": "line", "encoding": at}] if joined else []),
+        {"mark": "point", "encoding": at | _shape(series)},
+    ]
+    if len(rows) <= MOST_LABELLED_POINTS:
+        _place_labels(rows, x["scale"]["domain"], y["scale"]["domain"])
+        name = {"type": "text", "align": "left", "dx": 7, "dy": {"expr": "datum.shift"}, "limit": 110}
+        layers.append({"mark": name, "encoding": {"x": x, "y": y, "text": {"field": "label"}}})
+    return _layered(rows, _guide("x", x_axis) + _guide("y", y_axis) + layers)
+
+
+def bars(dots: Iterable[Dot], axis: Axis, legend: str) -> Chart | None:
+    """A row per label, with a numbered bar for each of the ordered series, from light to dark."""
+    rows = [_fields("x", dot.value) | {"label": dot.label, "series": dot.series} for dot in dots]
+    if not rows:
+        return None
+    series, labels = _distinct(rows, "series"), _distinct(rows, "label")
+    at = {
+        "x": _scale("x", axis, rows),
+        "y": _names("label", labels),
+        "yOffset": {"field": "series", "scale": {"domain": series}},
+    }
+    scale = {"domain": series, "range": SHADES[-max(len(series), 2) :]}
+    bar = {"type": "bar", "stroke": COLOURS[0], "strokeWidth": 0.5}
+    count = {"type": "text", "align": "left", "dx": 3, "fontSize": 10}
+    layers = [
+        {"mark": bar, "encoding": at | {"fill": {"field": "series", "scale": scale, "title": legend}}},
+        {"mark": count, "encoding": at | {"text": {"field": "x", "format": axis.format}}},
+    ]
+    return _layered(rows, layers) | {"height": len(labels) * (8 + 11 * len(series))}
+
+
+def heat_map(cells: Iterable[tuple[str, str, float]], names: Sequence[str], axis: Axis) -> Chart | None:
+    """Row, column and value of each cell of a square table. Cells that are left out stay blank."""
+    rows: list[dict[str, Any]] = [{"row": row, "column": column, "x": value} for row, column, value in cells]
+    if not rows:
+        return None
+    step = min(42, 480 // len(names))
+    domain = _scale("x", axis, rows)["scale"]["domain"]
+    at = {"y": _names("row", names), "x": _names("column", names, labelAngle=-45, labelLimit=120)}
+    shade = {
+        "field": "x",
+        "type": "quantitative",
+        "scale": {"type": "quantize", "domain": domain, "range": SHADES},
+        "legend": {"title": axis.title, "format": axis.format, "orient": "right", "type": "symbol"},
+    }
+    layers: list[Chart] = [{"mark": "rect", "encoding": at | {"color": shade}}]
+    if step >= 34:
+        # Not INK, which a dark page turns light: these numbers stand on the cells.
+        dark = {"test": f"datum.x >= {domain[0] + (domain[1] - domain[0]) * 2 / 3}", "value": "#ffffff"}
+        numbers = {
+            "text": {"field": "x", "format": axis.format},
+            "color": {"condition": dark, "value": "#000"},
+        }
+        layers.append({"mark": "text", "encoding": at | numbers})
+    return _layered(rows, layers) | {"width": step * len(names), "height": step * len(names)}
+
+
+def schedule(cells: Iterable[tuple[str, int, str, str]], x_title: str) -> Chart | None:
+    """Row, place in the row, text and series of each box of a timetable."""
+    rows = [dict(zip(("row", "place", "text", "series"), cell, strict=True)) for cell in cells]
+    if not rows:
+        return None
+    labels, places = _distinct(rows, "row"), _distinct(rows, "place")
+    step = min(104, 640 // len(places))
+    at = {
+        "y": _names("row", labels, domain=False),
+        "x": {
+            "field": "place",
+            "type": "ordinal",
+            "title": x_title,
+            "axis": {"labelAngle": 0, "domain": False},
+        },
+    }
+    layers = [
+        {"mark": {"type": "rect", "opacity": 0.28}, "encoding": at | _colour(_distinct(rows, "series"))},
+        {
+            "mark": {"type": "text", "limit": step - 8, "color": INK},
+            "encoding": at | {"text": {"field": "text"}},
+        },
+    ]
+    at["x"]["scale"] = {"paddingInner": 0.04}
+    at["y"]["scale"]["paddingInner"] = 0.12
+    return _layered(rows, layers) | {"width": step * len(places), "height": 20 * len(labels)}
+
+
+def side_by_side(*charts: Chart | None) -> Chart | None:
+    """Panels that share their rows, which only the first names."""
+    panels = [chart | {"width": (WIDTH + 60) // len(charts)} for chart in charts if chart]
+    for panel in panels[1:]:
+        for layer in panel["layer"]:
+            if layer["encoding"].get("y", {}).get("type") == "nominal":
+                layer["encoding"]["y"]["axis"]["labels"] = False
+    return {"hconcat": panels, "spacing": 28} if panels else None
+
+
+def _fields(name: str, value: Value) -> dict[str, Any]:
+    estimate = value if isinstance(value, Mapping) else {"value": value}
+    return {name: estimate["value"], f"{name}_low": estimate.get("low"), f"{name}_high": estimate.get("high")}
+
+
+def _distinct(rows: Iterable[Mapping[str, Any]], field: str) -> list[Any]:
+    return list(dict.fromkeys(row[field] for row in rows))
+
+
+def _layered(rows: list[dict[str, Any]], layers: Sequence[Chart]) -> Chart:
+    return {"data": {"values": rows}, "layer": layers}
+
+
+def _names(field: str, names: Sequence[str], **axis: object) -> Chart:
+    return {"field": field, "type": "nominal", "title": None, "scale": {"domain": list(names)}, "axis": axis}
+
+
+def _scale(name: str, axis: Axis, rows: Sequence[Mapping[str, Any]]) -> Chart:
+    values = [row.get(field) for row in rows for field in (name, f"{name}_low", f"{name}_high")]
+    reached = [value for value in (*values, *axis.includes) if value is not None]
+    low, high = min(reached), max(reached)
+    return {
+        "field": name,
+        "type": "quantitative",
+        "title": axis.title,
+        "scale": {"domain": [low, high if high > low else low + 1], "nice": True, "zero": False},
+        "axis": {"format": axis.format},
+    }
+
+
+def _span(name: str, scale: Chart) -> Chart:
+    return {name: scale | {"field": f"{name}_low"}, f"{name}2": {"field": f"{name}_high"}}
+
+
+def _colour(series: Sequence[str]) -> Chart:
+    if not any(series):
+        return {"color": {"value": COLOURS[0]}}
+    return {
+        "color": {"field": "series", "title": None, "scale": {"domain": series}, "legend": {"columns": 4}}
+    }
+
+
+def _shape(series: Sequence[str]) -> Chart:
+    return {"shape": _colour(series)["color"]} if any(series) else {}
+
+
+def _guide(name: str, axis: Axis) -> list[Chart]:
+    if axis.guide is None:
+        return []
+    mark = {"type": "rule", "color": GUIDE, "strokeDash": [4, 3]}
+    return [{"data": {"values": [{}]}, "mark": mark, "encoding": {name: {"datum": axis.guide}}}]
+
+
+def _place_labels(rows: list[dict[str, Any]], across: Sequence[float], down: Sequence[float]) -> None:
+    """Shift each label up or down to the nearest line that no earlier label takes."""
+    taken: list[tuple[float, float, float]] = []
+    for row in rows:
+        left = WIDTH * (row["x"] - across[0]) / (across[1] - across[0])
+        right = left + min(110, 7 * len(row["label"]))
+        top = -260 * (row["y"] - down[0]) / (down[1] - down[0])
+        near = [line for start, end, line in taken if start < right and left < end]
+        free = [
+            shift for shift in (-8, 8, -19, 19, -30, 30) if all(abs(top + shift - at) > 10 for at in near)
+        ]
+        row["shift"] = free[0] if free else -8
+        taken.append((left, right, top + row["shift"]))

@@ -1,0 +1,56 @@
+"""One look for all charts. Series differ in shape as well as colour, so they survive a grey print."""
+
+from typing import Any
+
+from studies.reports import fonts
+
+Chart = dict[str, Any]
+
+WIDTH = 440
+INK = "#1f2933"
+GUIDE = "#8a939c"
+# After Okabe and Ito; each stands out on white and on a dark page.
+COLOURS = ["#1f7fc0", "#d55e00", "#009e73", "#cc79a7", "#b8860b", "#8a939c"]
+SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down"]
+# Light to dark, for ordered values.
+SHADES = ["#eef4fa", "#c9ddf0", "#9cc3e4", "#62a1d3", "#2b74b3", "#124a80"]
+
+CONFIG = {
+    "aria": False,
+    "background": None,
+    "font": f"{fonts.FAMILY}, Helvetica, Arial, sans-serif",
+    "padding": 8,
+    "view": {"stroke": None, "continuousWidth": WIDTH, "continuousHeight": 260},
+    "axis": {
+        "labelColor": INK,
+        "labelFontSize": 12,
+        "labelLimit": 190,
+        "titleColor": INK,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+        "titlePadding": 8,
+        "domainColor": GUIDE,
+        "tickColor": GUIDE,
+        "gridColor": GUIDE,
+        "gridOpacity": 0.25,
+    },
+    "axisQuantitative": {"tickCount": 6},
+    "axisDiscrete": {"ticks": False, "labelPadding": 6},
+    "legend": {
+        "orient": "top",
+        "labelColor": INK,
+        "labelFontSize": 12,
+        "labelLimit": 220,
+        "titleColor": INK,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+        "symbolOpacity": 1,
+    },
+    "header": {"labelColor": INK, "labelFontSize": 12, "titleColor": INK},
+    "title": {"color": INK, "fontSize": 12, "fontWeight": "normal", "anchor": "start"},
+    "range": {"category": COLOURS, "symbol": SHAPES},
+    "mark": {"color": COLOURS[0]},
+    "point": {"filled": True, "size": 60, "opacity": 1},
+    "rule": {"strokeWidth": 1.5},
+    "text": {"color": INK, "fontSize": 11},
+}

@@ -1,0 +1,40 @@
+"""How numbers and estimates are written, the same in sentences and in tables."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from studies.reports.outline import Column
+
+SMALLEST_P = 0.001
+
+
+def number(value: float, column: Column) -> str:
+    """
+    >>> number(-0.0051, Column("", "number")), number(-0.0001, Column("", "number"))
+    ('−0.005', '0.000')
+    >>> number(0.0128, Column("", "percent", 1)), number(0.00002, Column("", "p"))
+    ('1.3%', '< 0.001')
+    """
+    if column.kind == "p" and value < SMALLEST_P:
+        return f"< {SMALLEST_P}"
+    digits = 0 if column.kind == "count" else column.digits
+    return format(value, f"z,.{digits}{'%' if column.kind == 'percent' else 'f'}").replace("-", "−")
+
+
+def interval(estimate: Mapping[str, Any], column: Column) -> str:
+    """Empty where the estimate has none."""
+    if estimate.get("low") is None or estimate.get("high") is None:
+        return ""
+    return f"{number(estimate['low'], column)} to {number(estimate['high'], column)}"
+
+
+def stated(estimate: Mapping[str, Any], column: Column, unit: str = "") -> str:
+    """An estimate for use in a sentence."""
+    if estimate["value"] is None:
+        return "not computable"
+    bounds = interval(estimate, column)
+    return number(estimate["value"], column) + unit + (f" (95% CI {bounds})" if bounds else "")
+
+
+def p_value(p: float) -> str:
+    return f"p < {SMALLEST_P}" if p < SMALLEST_P else f"p = {p:.3f}"

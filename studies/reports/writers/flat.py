@@ -1,0 +1,27 @@
+"""A table as bare values for CSV and XLSX: unrounded, with an interval's bounds in columns of their own."""
+
+from collections.abc import Mapping
+
+from studies.reports.outline import Cell, Column, Table
+
+Value = str | int | float | None
+
+
+def flatten(table: Table) -> tuple[list[Column], list[list[Value]]]:
+    columns: list[Column] = []
+    values: list[list[Value]] = []
+    for place, column in enumerate(table.columns):
+        cells = [row[place] for row in table.rows]
+        columns.append(column)
+        values.append([cell["value"] if isinstance(cell, Mapping) else cell for cell in cells])
+        for part, title in [("low", "95% low"), ("high", "95% high"), ("reason", "note")]:
+            found = [_part(cell, part) for cell in cells]
+            if any(value is not None for value in found):
+                kind = "text" if part == "reason" else column.kind
+                columns.append(Column(f"{column.title}, {title}", kind, column.digits))
+                values.append(found)
+    return columns, [list(row) for row in zip(*values, strict=True)]
+
+
+def _part(cell: Cell, part: str) -> Value:
+    return cell.get(part) if isinstance(cell, Mapping) else None

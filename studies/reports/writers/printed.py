@@ -1,0 +1,77 @@
+"""The outline as plain strings, ready to print. HTML, PDF and LaTeX all set these, so they cannot differ."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from studies.reports import numbers
+from studies.reports.outline import SIMULATED, Block, Cell, Column, Figure, Report, Table
+from studies.reports.text import one_line, shorten
+
+LONGEST_CELL = 400
+
+
+def printed_report(report: Report, draw: Callable[[Figure], object]) -> dict[str, Any]:
+    explained: set[str] = set()
+
+    def printed(block: Block) -> dict[str, Any]:
+        if isinstance(block, Table):
+            return printed_table(block, block.most, explained)
+        if isinstance(block, Figure):
+            return _captioned("Figure", block) | {"drawing": draw(block), "note": one_line(block.note)}
+        return {"kind": "Paragraph", "text": one_line(block)}
+
+    return {
+        "title": one_line(report.title),
+        "subtitle": one_line(report.subtitle),
+        "mark": SIMULATED if report.simulated else "",
+        "answers": [{"question": asked, "answer": one_line(answer)} for asked, answer in report.answers],
+        "sections": [
+            {"key": section.key, "title": section.title, "blocks": list(map(printed, section.blocks))}
+            for section in report.sections
+        ],
+    }
+
+
+def printed_table(table: Table, most: int, explained: set[str]) -> dict[str, Any]:
+    """Meanings that are in `explained` stood under an earlier table; the others are added to it."""
+    reasons: dict[str, int] = {}
+    rows = [
+        [_cell(cell, column, reasons) for cell, column in zip(row, table.columns, strict=True)]
+        for row in table.rows[:most]
+    ]
+    meanings = []
+    for column in table.columns:
+        if column.meaning and column.meaning not in explained:
+            explained.add(column.meaning)
+            meanings.append({"term": one_line(column.title), "meaning": column.meaning})
+    notes = [table.note]
+    if any(cell["interval"] for row in rows for cell in row):
+        notes.append("Each estimate has its 95% interval.")
+    if len(rows) < len(table.rows):
+        notes.append(f"These are the first {len(rows):,} of {len(table.rows):,} rows; XLSX and CSV hold all.")
+    return _captioned("Table", table) | {
+        "columns": [{"title": one_line(c.title), "numeric": c.kind != "text"} for c in table.columns],
+        "rows": rows,
+        "note": one_line(" ".join(filter(None, notes))),
+        "reasons": [{"mark": str(mark), "text": one_line(reason)} for reason, mark in reasons.items()],
+        "meanings": meanings,
+    }
+
+
+def _captioned(kind: str, block: Table | Figure) -> dict[str, Any]:
+    return {"kind": kind, "key": block.key, "label": f"{kind} {block.number}", "title": one_line(block.title)}
+
+
+def _cell(cell: Cell, column: Column, reasons: dict[str, int]) -> dict[str, Any]:
+    shown = {"text": "", "interval": "", "mark": "", "numeric": column.kind != "text"}
+    if cell is None:
+        return shown
+    if isinstance(cell, str):
+        return shown | {"text": shorten(one_line(cell), LONGEST_CELL)}
+    if not isinstance(cell, Mapping):
+        return shown | {"text": numbers.number(cell, column)}
+    if reason := cell.get("reason"):
+        shown["mark"] = str(reasons.setdefault(reason, len(reasons) + 1))
+    if cell["value"] is None:
+        return shown | {"text": "n/a"}
+    return shown | {"text": numbers.number(cell["value"], column), "interval": numbers.interval(cell, column)}
