@@ -74,18 +74,23 @@ class LogEntry(models.Model):
 
 
 class Item(models.Model):
-    """An image, a passage, or both. Ids rise in the order of import, which is a unit's reading order."""
+    """An image, a passage, or both. Ids rise in the order of import, which is a unit's reading order.
+
+    Every image is an item without text. Passages copy its fields, and it then leaves the plan itself.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="items")
     name = models.CharField(max_length=500)
-    unit = models.CharField(max_length=500, help_text="The item's own name where it stands alone.")
+    unit = models.CharField(max_length=500, blank=True, help_text="Blank keeps the item out of the plan.")
     image_name = models.CharField(max_length=500, blank=True, help_text="The user's name for the image.")
     image = models.CharField(max_length=200, blank=True, help_text="The display copy in the media store.")
     original = models.CharField(max_length=200, blank=True)
+    digest = models.CharField(max_length=64, blank=True, help_text="SHA-256 of the original.")
     width = models.PositiveIntegerField(default=0)
     height = models.PositiveIntegerField(default=0)
     text = models.TextField(blank=True)
     size = models.CharField(max_length=10, blank=True, help_text="paragraph or sentence; blank without text.")
+    paragraph = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="sentences")
     before = models.TextField(blank=True, help_text="The paragraph up to this sentence.")
     after = models.TextField(blank=True)
     gold = models.JSONField(null=True, blank=True, help_text="Names of the concepts that apply, if known.")
@@ -93,7 +98,10 @@ class Item(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="item_names_differ")]
-        indexes = [models.Index(fields=["study", "id"], name="items_in_order")]
+        indexes = [
+            models.Index(fields=["study", "id"], name="items_in_order"),
+            models.Index(fields=["study", "digest"], name="items_by_digest"),
+        ]
 
 
 class Seat(models.Model):

@@ -7,14 +7,14 @@ from random import Random
 
 from studies.design.plans.layout import lay_out
 from studies.design.plans.parts import even_split
-from studies.design.plans.pool import Pool, divide, items_of, shuffled_units, stream
+from studies.design.plans.pool import Pool, divide, items_of, stream, take_stock
 from studies.design.plans.types import BlockPlan, Plan, PlanItem, SeatPlan
 from studies.design.spec import Spec
 
 
 def make_plan(spec: Spec, items: Iterable[PlanItem]) -> Plan:
     """A pure function of the settings, their seed and the items' names."""
-    pool = divide(spec, shuffled_units(items, spec.seed))
+    pool = divide(spec, take_stock(items, spec.seed))
     return [fill_seat(spec, pool, seat) for seat in lay_out(spec, len(pool.free)).seats]
 
 

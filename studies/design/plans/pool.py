@@ -14,6 +14,13 @@ Unit = Sequence[PlanItem]
 GOLD_BLOCKS = 10
 
 
+class Stock(NamedTuple):
+    """A study's units in random order, and the names of all its items, in a unit or not."""
+
+    units: list[Unit]
+    names: frozenset[str]
+
+
 class Pool(NamedTuple):
     training: list[PlanItem]
     gold: list[PlanItem]
@@ -25,14 +32,14 @@ def stream(seed: int, purpose: str) -> random.Random:
     return random.Random(f"{seed}/{purpose}")
 
 
-def shuffled_units(items: Iterable[PlanItem], seed: int) -> list[Unit]:
+def take_stock(items: Iterable[PlanItem], seed: int) -> Stock:
     """Depends on the units' names and not on the order of import, which only orders a unit's passages."""
     by_name: dict[str, list[PlanItem]] = {}
     for item in items:
         by_name.setdefault(item.unit, []).append(item)
-    units: list[Unit] = [by_name[name] for name in sorted(by_name)]
+    units: list[Unit] = [by_name[name] for name in sorted(by_name) if name]
     stream(seed, "units").shuffle(units)
-    return units
+    return Stock(units, frozenset(item.name for unit in by_name.values() for item in unit))
 
 
 def items_of(unit: Unit, size: str) -> Unit:
@@ -40,10 +47,10 @@ def items_of(unit: Unit, size: str) -> Unit:
     return unit if len(unit) == 1 else [item for item in unit if item.size == size] or unit
 
 
-def divide(spec: Spec, units: list[Unit]) -> Pool:
-    if not units:
+def divide(spec: Spec, stock: Stock) -> Pool:
+    if not stock.units:
         raise InputError("The study has no items yet. Add images or passages.", field="items")
-    free = _without_examples(spec, units)
+    free = _without_examples(spec, stock)
     teaching = {spec.training.kind, *(c.training or "" for c in spec.conditions)} & {"examples", "feedback"}
     training, free = _take(spec, free, spec.training.items, gold=bool(teaching))
     if len(training) < spec.training.items:
@@ -65,17 +72,17 @@ def divide(spec: Spec, units: list[Unit]) -> Pool:
     return Pool(training, gold, free)
 
 
-def _without_examples(spec: Spec, units: list[Unit]) -> list[Unit]:
+def _without_examples(spec: Spec, stock: Stock) -> list[Unit]:
     examples = {name: c.name for c in spec.concepts for name in (*c.examples, *c.counter_examples)}
     if not examples:
-        return units
-    if missing := sorted(examples.keys() - {item.name for unit in units for item in unit}):
+        return stock.units
+    if missing := sorted(examples.keys() - stock.names):
         raise InputError(
             f"The example “{missing[0]}” of “{examples[missing[0]]}” is not among the study's items. Add it, "
             "or take it off the concept.",
             field="vocabularies",
         )
-    return [unit for unit in units if not any(item.name in examples for item in unit)]
+    return [unit for unit in stock.units if not any(item.name in examples for item in unit)]
 
 
 def _take(spec: Spec, units: list[Unit], count: int, *, gold: bool) -> tuple[list[PlanItem], list[Unit]]:

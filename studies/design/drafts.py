@@ -1,0 +1,151 @@
+"""A study's life: made, changed, copied, paused, closed and deleted."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from itertools import count
+from pathlib import PurePosixPath
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.db import IntegrityError, transaction
+from django.utils.text import slugify
+
+from studies.design import media
+from studies.design.access import Visitor, log
+from studies.design.freeze import changing_items
+from studies.design.items import batches
+from studies.design.models import Item, Membership, Role, Stage, Study
+from studies.design.spec import Spec
+from studies.design.wording import corrections, renamed_concepts
+from studies.errors import InputError
+
+RESERVED_SLUGS = {"new"}
+NEXT_STAGES: dict[str, set[Stage]] = {
+    Stage.DRAFT: set(),
+    Stage.RUNNING: {Stage.PAUSED, Stage.CLOSED},
+    Stage.PAUSED: {Stage.RUNNING, Stage.CLOSED},
+    Stage.CLOSED: {Stage.RUNNING, Stage.ARCHIVED},
+    Stage.ARCHIVED: {Stage.CLOSED},
+}
+
+
+def _settings(spec: Spec) -> dict[str, Any]:
+    return spec.model_dump(mode="json", exclude={"slug": True, "items": {"images", "table", "tei"}})
+
+
+def create_study(*, spec: Spec, owner: Visitor | None = None) -> Study:
+    """An empty draft. Without a slug in the settings, it gets a free one from its title."""
+    stem = (
+        spec.slug or "-".join(slugify(spec.title).replace("_", " ")[:50].replace("-", " ").split()) or "study"
+    )
+    taken = RESERVED_SLUGS.union(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    slug = next(one for n in count(1) if (one := stem if n == 1 else f"{stem}-{n}") not in taken)
+    clash = InputError(f"The slug “{stem}” is taken. Give this study another.", field="slug")
+    if spec.slug and slug != spec.slug:
+        raise clash
+    try:
+        with transaction.atomic():
+            study = Study.objects.create(slug=slug, settings=_settings(spec))
+            if owner and owner.pk:
+                Membership.objects.create(study=study, user_id=owner.pk, role=Role.OWNER)
+            log(study=study, actor=owner, action="created the study")
+    except IntegrityError:
+        raise clash from None
+    return study
+
+
+@contextmanager
+def new_study(*, spec: Spec, owner: Visitor | None) -> Iterator[Study]:
+    """A draft that is deleted again unless the block completes. Too long a task for one transaction."""
+    study = create_study(spec=spec, owner=owner)
+    try:
+        yield study
+    except BaseException:
+        delete_study(study=study)
+        raise
+
+
+def update_spec(*, study: Study, spec: Spec, actor: Visitor | None = None) -> None:
+    """Change a draft's settings, or correct a launched study's wording. The slug stays."""
+    from studies.design.passages import cut_sentences
+
+    new = Spec.model_validate(_settings(spec))
+    with transaction.atomic():
+        current = Study.objects.select_for_update().get(pk=study.pk)
+        if new != current.spec:
+            if current.is_draft:
+                log(study=study, actor=actor, action="changed the settings")
+            else:
+                detail = "\n".join(corrections(current.spec, new))
+                log(study=study, actor=actor, action="corrected wording", detail=detail)
+            _rename_gold(study, renamed_concepts(current.spec, new))
+            Study.objects.filter(pk=study.pk).update(settings=_settings(new))
+    study.refresh_from_db()
+    vars(study).pop("spec", None)
+    if study.is_draft:
+        cut_sentences(study=study)
+
+
+def _rename_gold(study: Study, names: dict[str, str]) -> None:
+    if not names:
+        return
+    items = [
+        item
+        for item in study.items.filter(gold__isnull=False).only("study", "gold")
+        if names.keys() & item.gold
+    ]
+    for item in items:
+        item.gold = [names.get(name, name) for name in item.gold]
+    Item.objects.bulk_update(items, ["gold"], batch_size=500)
+
+
+def copy_study(*, study: Study, owner: Visitor | None = None, title: str = "", items: bool = True) -> Study:
+    """A draft with the same settings and, if wanted, its own copy of the items."""
+    with new_study(
+        spec=study.spec.changed(title=title or f"{study.title[:190]} (copy)"), owner=owner
+    ) as copy:
+        if items:
+            _copy_items(study, copy)
+    log(study=study, actor=owner, action="copied the study", detail=copy.slug)
+    return copy
+
+
+def _copy_items(study: Study, copy: Study) -> None:
+    @cache
+    def copied(name: str) -> str:
+        inside = "/".join(PurePosixPath(name).parts[-2:])
+        return name and media.store(study=copy, name=inside, data=media.read(name))
+
+    copy.tei = copied(study.tei)
+    copy.save(update_fields=["tei"])
+    new_ids: dict[int, int] = {}
+    # Paragraphs go first, so that their sentences can point at the copies.
+    for is_whole in (True, False):
+        ids = study.items.filter(paragraph__isnull=is_whole).order_by("id").values_list("id", flat=True)
+        for batch in batches(list(ids)):
+            items = list(Item.objects.filter(id__in=batch).order_by("id"))
+            for item in items:
+                item.pk, item.study = None, copy
+                item.paragraph_id = item.paragraph_id and new_ids[item.paragraph_id]
+                item.image, item.original = copied(item.image), copied(item.original)
+            with changing_items(copy):
+                Item.objects.bulk_create(items)
+            new_ids.update(zip(batch, (item.pk for item in items), strict=True))
+
+
+def set_stage(*, study: Study, stage: str, actor: Visitor | None = None) -> None:
+    """Pause, resume, close, reopen, archive or restore a launched study."""
+    sources = [source for source, targets in NEXT_STAGES.items() if stage in targets]
+    if not Study.objects.filter(pk=study.pk, stage__in=sources).update(stage=stage):
+        raise InputError(f"A study that is {study.stage} cannot become {stage}.", field="stage")
+    study.stage = stage
+    log(study=study, actor=actor, action=f"set the study to {stage}")
+
+
+def delete_study(*, study: Study) -> None:
+    """Erase the study with its items, answers, analyses and files."""
+    names = list(media.stored_names(study))
+    study.delete()
+    for name in names:
+        default_storage.delete(name)

@@ -1,0 +1,32 @@
+"""Launch freezes a study. Every change to a draft's items goes through here."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.db.models import F
+
+from studies.design.models import Stage, Study
+from studies.errors import InputError
+
+WAY_FORWARD = "Wording can still be corrected. For anything else, copy the study and change the copy."
+
+
+def frozen(what: str, *, field: str = "") -> InputError:
+    return InputError(f"The study has been launched, so {what} cannot change. {WAY_FORWARD}", field=field)
+
+
+def require_draft(study: Study) -> None:
+    if not study.is_draft:
+        raise frozen("its items")
+
+
+@contextmanager
+def changing_items(study: Study) -> Iterator[None]:
+    """A transaction that excludes a launch. Keep it short: on SQLite it holds up every rater's save."""
+    with transaction.atomic():
+        draft = Study.objects.filter(pk=study.pk, stage=Stage.DRAFT)
+        if not draft.update(items_revision=F("items_revision") + 1):
+            raise frozen("its items")
+        yield
+    study.refresh_from_db(fields=["items_revision"])

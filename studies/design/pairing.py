@@ -1,0 +1,80 @@
+"""Ties passages to their images."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import PurePosixPath
+
+from django.db.models import Q, QuerySet
+
+from studies.design.access import Visitor, log
+from studies.design.freeze import changing_items
+from studies.design.models import Item, Study
+from studies.errors import InputError
+
+IMAGE_FIELDS = ("image_name", "image", "original", "digest", "width", "height")
+# A table or a book may name an image in another case, without its folder, or without its extension.
+SPELLINGS: tuple[Callable[[str], str], ...] = (
+    str,
+    lambda name: name.replace("\\", "/").casefold(),
+    lambda name: PurePosixPath(name.replace("\\", "/")).name.casefold(),
+    lambda name: PurePosixPath(name.replace("\\", "/")).stem.casefold(),
+)
+
+
+class ImageFinder:
+    """Finds the one image that a name can mean."""
+
+    def __init__(self, study: Study) -> None:
+        self._indexes = [defaultdict[str, list[str]](list) for _ in SPELLINGS]
+        for name in study.items.exclude(image="").values_list("image_name", flat=True).distinct():
+            for spell, index in zip(SPELLINGS, self._indexes, strict=True):
+                index[spell(name)].append(name)
+
+    def find(self, name: str) -> str | None:
+        for spell, index in zip(SPELLINGS, self._indexes, strict=True):
+            if found := index.get(spell(name)):
+                return found[0] if len(found) == 1 else None
+        return None
+
+
+def awaiting_image(study: Study) -> QuerySet[Item]:
+    """Passages that name an image which has not come in."""
+    return study.items.filter(image="").exclude(image_name="")
+
+
+def link_images(*, study: Study) -> None:
+    """Give passages the images that they name, whichever of the two came first."""
+    waiting = defaultdict(list)
+    for pk, name in awaiting_image(study).values_list("id", "image_name"):
+        waiting[name].append(pk)
+    if not waiting:
+        return
+    finder = ImageFinder(study)
+    for wanted, ids in waiting.items():
+        if name := finder.find(wanted):
+            with changing_items(study):
+                # A passage may have taken the image's own row, and then shares its name.
+                image = study.items.filter(name=name).exclude(image="").first()
+                image = image or study.items.filter(image_name=name).exclude(image="")[0]
+                _show(study.items.filter(id__in=ids), image)
+
+
+def pair_passage(*, study: Study, passage: Item, image: Item | None, actor: Visitor | None = None) -> None:
+    """Move a paragraph, with its sentences, to the unit of another image, or with None out of the plan."""
+    if not passage.text or (image and not image.image):
+        raise InputError("Choose a passage and an image to pair it with.")
+    moved = study.items.filter(Q(pk=passage.pk) | Q(paragraph=passage))
+    with changing_items(study):
+        if image:
+            fellows = study.items.filter(digest=image.digest).exclude(text="").exclude(unit="")
+            moved.update(unit=fellows.values_list("unit", flat=True).first() or image.image_name)
+            _show(moved, image)
+        else:
+            moved.update(unit="", image_name="", image="", original="", digest="", width=0, height=0)
+    target = image.image_name if image else "no image"
+    log(study=study, actor=actor, action="corrected a pairing", detail=f"{passage.name} with {target}")
+
+
+def _show(passages: QuerySet[Item], image: Item) -> None:
+    passages.update(**{name: getattr(image, name) for name in IMAGE_FIELDS})
+    Item.objects.filter(study_id=image.study_id, digest=image.digest, text="").update(unit="")

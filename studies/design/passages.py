@@ -1,0 +1,123 @@
+"""Brings passages, metadata and gold answers into a draft, from a table or a TEI book."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from studies.design import media
+from studies.design.access import Visitor, log
+from studies.design.freeze import changing_items, require_draft
+from studies.design.items import NAME_LENGTH, Imported, batches, check_room
+from studies.design.models import Item, Study
+from studies.design.pairing import IMAGE_FIELDS, ImageFinder, link_images
+from studies.errors import InputError
+from studies.intake.items import ItemRow, read_items, split_sentences
+from studies.intake.tei import read_tei
+
+# In a table's unit column, this keeps the item out of the plan.
+NO_UNIT = "(none)"
+ROW_FIELDS = ("unit", "text", "size", "before", "after", "gold", "metadata", *IMAGE_FIELDS)
+
+
+def import_table(*, study: Study, path: Path, actor: Visitor | None = None) -> Imported:
+    """A row with text is a passage. A row that names an existing item adds to it."""
+    require_draft(study)
+    rows = read_items(path, concepts=[concept.name for concept in study.spec.concepts])
+    return _import_rows(study, rows, actor)
+
+
+def import_tei(*, study: Study, path: Path, actor: Visitor | None = None) -> Imported:
+    """The book's paragraphs, each in the unit of its figure. Its images come through `import_images`."""
+    require_draft(study)
+    if study.tei:
+        raise InputError("The study already has a book. Remove all items first, or start another study.")
+    rows = read_tei(path)
+    with changing_items(study):
+        study.tei = media.store(study=study, name="sources/book.xml", data=path.read_bytes())
+        study.save(update_fields=["tei"])
+        study.items.filter(text="").update(unit="")
+    return _import_rows(study, rows, actor, book=True)
+
+
+def _import_rows(
+    study: Study, rows: Sequence[ItemRow], actor: Visitor | None, *, book: bool = False
+) -> Imported:
+    check_room(study, sum(bool(row.text) for row in rows))
+    result, finder = Imported(), ImageFinder(study)
+    for batch in batches(rows):
+        names = [row.name if row.text else finder.find(row.image or row.name) or row.name for row in batch]
+        with changing_items(study):
+            known = {item.name: item for item in study.items.filter(name__in=names)}
+            changed = []
+            for name, row in zip(names, batch, strict=True):
+                if max(len(name), len(row.unit), len(row.image)) > NAME_LENGTH:
+                    result.refused.append(f"{name[:60]}… has a name of over {NAME_LENGTH} characters.")
+                elif name in known or row.text:
+                    changed.append(_apply(row, known.get(name) or Item(study=study, name=name), book=book))
+                else:
+                    result.refused.append(f"{name} has no text, and no image has this name.")
+            # Sentences are cut anew from the paragraphs as they now are.
+            study.items.filter(paragraph__in=[item.pk for item in changed if item.pk]).delete()
+            result.updated += sum(bool(item.pk) for item in changed)
+            result.added += sum(not item.pk for item in changed)
+            for item in changed:
+                item.pk = None
+            Item.objects.bulk_create(
+                changed, update_conflicts=True, unique_fields=["study", "name"], update_fields=ROW_FIELDS
+            )
+    link_images(study=study)
+    cut_sentences(study=study)
+    log(
+        study=study,
+        actor=actor,
+        action=f"added {result.added:,} passages and updated {result.updated:,} items",
+    )
+    return result
+
+
+def _apply(row: ItemRow, item: Item, *, book: bool) -> Item:
+    if row.text:
+        if row.image and row.image != item.image_name:
+            item.image_name, item.image, item.original, item.digest = row.image, "", "", ""
+        item.text, item.before, item.after = row.text, row.before, row.after
+        item.size = row.size or "paragraph"
+        item.unit = row.unit if book else row.unit or row.image or item.unit or row.name
+    elif row.unit:
+        item.unit = row.unit
+    if row.unit == NO_UNIT:
+        item.unit = ""
+    if row.gold is not None:
+        item.gold = list(row.gold)
+    item.metadata = item.metadata | dict(row.metadata)
+    return item
+
+
+def cut_sentences(*, study: Study) -> None:
+    """Where the settings ask for sentences, cut each paragraph that is still whole. Names end in .s1, .s2…"""
+    if "sentence" not in study.spec.passage_sizes:
+        return
+    whole = study.items.filter(size="paragraph", sentences=None).order_by("id")
+    for batch in batches(list(whole)):
+        sentences = [
+            Item(
+                study=study,
+                name=row.name,
+                unit=paragraph.unit,
+                paragraph=paragraph,
+                text=row.text,
+                size="sentence",
+                before=row.before,
+                after=row.after,
+                metadata=paragraph.metadata,
+                **{name: getattr(paragraph, name) for name in IMAGE_FIELDS},
+            )
+            for paragraph in batch
+            for row in split_sentences(
+                [ItemRow(name=paragraph.name, text=paragraph.text)], study.spec.language
+            )
+        ]
+        check_room(study, len(sentences))
+        with changing_items(study):
+            # A table may have brought sentences under these names, with their own gold answers.
+            Item.objects.bulk_create(
+                sentences, update_conflicts=True, unique_fields=["study", "name"], update_fields=["paragraph"]
+            )

@@ -1,0 +1,111 @@
+"""A study's plan: worked out for a draft, stored at launch, and read back."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from functools import lru_cache
+from itertools import groupby
+from uuid import UUID
+
+from django.db.models import Q
+from django.db.models.functions import Length
+
+from studies.csv_text import csv_chunks
+from studies.design.models import Block, Item, Seat, Study
+from studies.design.pairing import awaiting_image
+from studies.design.plans.draw import fill_seat
+from studies.design.plans.layout import lay_out
+from studies.design.plans.outline import Outline, describe
+from studies.design.plans.pool import Stock, divide, take_stock
+from studies.design.plans.types import BlockPlan, Plan, PlanItem, SeatPlan
+from studies.design.spec import Spec
+from studies.errors import InputError
+
+BLOCK_FIELDS = [field.name for field in fields(BlockPlan)]
+PLAN_COLUMNS = ("seat", "group", "part", "block", "mode", "subset", "item", "concepts")
+
+
+@lru_cache(maxsize=4)
+def _stock(key: UUID, items_revision: int, seed: int) -> Stock:
+    rows = Item.objects.filter(study__key=key).order_by("id")
+    rows = rows.annotate(has_gold=Q(gold__isnull=False), characters=Length("text"))
+    return take_stock(map(PlanItem._make, rows.values_list(*PlanItem._fields)), seed)
+
+
+@lru_cache(maxsize=16)
+def _outline(key: UUID, items_revision: int, spec: Spec) -> Outline:
+    return describe(spec, divide(spec, _stock(key, items_revision, spec.seed)))
+
+
+def outline_of(study: Study, spec: Spec | None = None) -> Outline:
+    """What the study's settings, or others being tried, make of its items. InputError says what would work."""
+    return _outline(study.key, study.items_revision, spec or study.spec)
+
+
+def check_ready(study: Study) -> Outline:
+    """Raises InputError with the first thing that stands in the way of a launch."""
+    outline = outline_of(study)
+    if waiting := awaiting_image(study).exclude(unit="").first():
+        raise InputError(
+            f"The passage {waiting.name} belongs with the image {waiting.image_name}, which the study does "
+            "not have, or has twice under that name. Add it, or pair the passage with another.",
+            field="items",
+        )
+    concepts = {concept.name for concept in study.spec.concepts}
+    for name, gold in study.items.filter(gold__isnull=False).values_list("name", "gold"):
+        if unknown := set(gold) - concepts:
+            raise InputError(
+                f"The gold answer of {name} names “{min(unknown)}”, which is not a concept of this study. "
+                "Correct the answer, or add the concept.",
+                field="items",
+            )
+    return outline
+
+
+def plan_of(study: Study, *, seat: int | None = None) -> Plan:
+    """The stored plan, or for a draft the one that a launch would store. With `seat`, only that seat."""
+    if study.is_draft:
+        spec = study.spec
+        pool = divide(spec, _stock(study.key, study.items_revision, spec.seed))
+        seats = lay_out(spec, len(pool.free)).seats
+        return [fill_seat(spec, pool, one) for one in seats if seat in (None, one.number)]
+    blocks = Block.objects.filter(seat__study=study).order_by("seat__number", "number")
+    if seat is not None:
+        blocks = blocks.filter(seat__number=seat)
+    rows = blocks.values("seat__number", "seat__group", *BLOCK_FIELDS)
+    return [
+        SeatPlan(
+            number=number, group=group, blocks=[BlockPlan(**{k: row[k] for k in BLOCK_FIELDS}) for row in own]
+        )
+        for (number, group), own in groupby(rows, key=lambda row: (row["seat__number"], row["seat__group"]))
+    ]
+
+
+def store_seats(*, study: Study, plan: Plan, round_number: int = 0, after: int = 0) -> list[Seat]:
+    """Store a plan's seats, numbered on from `after`."""
+    seats = Seat.objects.bulk_create(
+        Seat(study=study, number=after + number, group=seat.group, round=round_number)
+        for number, seat in enumerate(plan, 1)
+    )
+    lists = ("shown", "concepts", "items", "checks")
+    blocks = (
+        Block(seat=seat, length=len(block.items), **vars(block) | {k: list(getattr(block, k)) for k in lists})
+        for seat, planned in zip(seats, plan, strict=True)
+        for block in planned.blocks
+    )
+    Block.objects.bulk_create(blocks, batch_size=500)
+    return seats
+
+
+def plan_csv(study: Study) -> Iterator[str]:
+    """A row for each item shown after training."""
+    plan, names = plan_of(study), dict(study.items.values_list("id", "name"))
+    concepts = [concept.name for concept in study.spec.concepts]
+    rows = (
+        (seat.number, seat.group, block.part, block.number, block.mode, block.subset, names[item], active)
+        for seat in plan
+        for block in seat.blocks
+        if block.kind != "training"
+        for active in ["|".join(concepts[index] for index in block.concepts)]
+        for item in block.items
+    )
+    return csv_chunks(PLAN_COLUMNS, rows)

@@ -1,0 +1,162 @@
+"""The study file: reads one into a draft, and writes a study as one, alone or zipped with its items."""
+
+import re
+import tomllib
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+import orjson
+import tomli_w
+
+from studies import limits
+from studies.design import media
+from studies.design.access import Visitor
+from studies.design.drafts import new_study
+from studies.design.items import Imported, Progress, import_images
+from studies.design.models import Study
+from studies.design.passages import NO_UNIT, import_table, import_tei
+from studies.design.seats import check_ready
+from studies.design.spec import Items, Spec, parse_spec
+from studies.errors import InputError
+from studies.intake.archives import leaves_folder, list_files
+
+STUDY_FILE, IMAGES, TABLE, BOOK = "study.toml", "images", "items.jsonl", "book.xml"
+
+
+def read_study_file(path: Path) -> Spec:
+    try:
+        if path.stat().st_size > limits.STUDY_FILE_BYTES:
+            raise InputError(f"a study file holds at most {limits.STUDY_FILE_BYTES // limits.MB} MB.")
+        spec = parse_spec(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        if unused := sorted(spec.design.model_fields_set & spec.design.unused_keys):
+            raise InputError(
+                f'design.{unused[0]}: kind = "{spec.design.kind}" does not use this key. Remove it.'
+            )
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Name a study file.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path.name}: a TOML file must be UTF-8. Save it in that encoding.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path.name} is not valid TOML: {error}. Correct that line.") from None
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None
+    return spec
+
+
+def create_from_file(*, path: Path, progress: Progress | None = None) -> tuple[Study, Imported]:
+    """For the command line, where the file may name any path. A study that could not launch is not kept."""
+    if path.suffix.lower() == ".zip":
+        return create_from_upload(path=path, owner=None, progress=progress)
+    spec = read_study_file(path)
+    try:
+        with new_study(spec=spec, owner=None) as study:
+            imported = _import_items(study, spec.items, path.parent, None, progress)
+            if _paths(spec.items):
+                check_ready(study)
+    except InputError as error:
+        raise InputError(f"{path.name}: {f'{error.field}: ' if error.field else ''}{error}") from None
+    return study, imported
+
+
+def create_from_upload(
+    *, path: Path, owner: Visitor | None, progress: Progress | None = None
+) -> tuple[Study, Imported]:
+    """A zip brings its items, and a bare study file only settings: no upload reads this machine's files."""
+    if path.suffix.lower() != ".zip":
+        with new_study(spec=_with_free_slug(read_study_file(path)), owner=owner) as study:
+            return study, Imported()
+    with TemporaryDirectory() as scratch:
+        found = _unpack(path, Path(scratch))
+        spec = read_study_file(found)
+        if outside := [name for name in _paths(spec.items) if leaves_folder(name)]:
+            raise InputError(f"{found.name}: items: “{outside[0]}” lies outside the zip. Put it inside.")
+        with new_study(spec=_with_free_slug(spec), owner=owner) as study:
+            return study, _import_items(study, spec.items, found.parent, owner, progress)
+
+
+def _paths(items: Items) -> list[str]:
+    return [name for name in (items.images, items.table, items.tei) if name]
+
+
+def _with_free_slug(spec: Spec) -> Spec:
+    return spec.changed(slug=None) if Study.objects.filter(slug=spec.slug or "").exists() else spec
+
+
+def _unpack(archive: Path, folder: Path) -> Path:
+    for file in list_files(archive):
+        target = folder / file.name
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(file.read())
+        except OSError as error:
+            raise InputError(f"{archive.name}: “{file.name}” cannot be unpacked: {error.strerror}.") from None
+    found = [path for path in folder.rglob("*.toml") if path.is_file()]
+    if len(found) != 1:
+        raise InputError(f"{archive.name} holds {len(found)} study files (.toml), and must hold one.")
+    return found[0]
+
+
+def _import_items(
+    study: Study, items: Items, folder: Path, actor: Visitor | None, progress: Progress | None
+) -> Imported:
+    def locate(name: str) -> Path:
+        return folder / name.replace("\\", "/")
+
+    steps = []
+    if items.images:
+        steps.append(import_images(study=study, path=locate(items.images), actor=actor, progress=progress))
+    if items.tei:
+        steps.append(import_tei(study=study, path=locate(items.tei), actor=actor))
+    if items.table:
+        steps.append(import_table(study=study, path=locate(items.table), actor=actor))
+    return Imported(added=study.items.count(), refused=[line for step in steps for line in step.refused])
+
+
+def study_toml(study: Study) -> str:
+    """The settings. Its paths are those inside the zip that `write_study_zip` makes."""
+    spec = study.spec
+    data: dict[str, Any] = {"title": spec.title, "slug": study.slug, "seed": spec.seed}
+    data |= spec.model_dump(mode="json", exclude_defaults=True, exclude={"design": spec.design.unused_keys})
+    data["design"] = {"kind": spec.design.kind} | data.get("design", {})
+    has = {
+        ("images", IMAGES): study.items.exclude(image="").exists(),
+        ("tei", BOOK): bool(study.tei),
+        ("table", TABLE): next(_table_rows(study), None) is not None,
+    }
+    data["items"] = dict(pair for pair, present in has.items() if present) | data.get("items", {})
+    # TOML's multi-line strings would turn \r\n into \n.
+    return tomli_w.dumps(data, multiline_strings=not re.search(r"\\r", repr(data)))
+
+
+def write_study_zip(study: Study, file: IO[bytes]) -> None:
+    """The study file with everything that it names. Creating a study from it gives the same plan."""
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(STUDY_FILE, study_toml(study), zipfile.ZIP_DEFLATED)
+        if study.tei:
+            archive.writestr(BOOK, media.read(study.tei), zipfile.ZIP_DEFLATED)
+        if lines := b"".join(orjson.dumps(row) + b"\n" for row in _table_rows(study)):
+            archive.writestr(TABLE, lines, zipfile.ZIP_DEFLATED)
+        for name, original in dict(
+            study.items.exclude(image="").values_list("image_name", "original")
+        ).items():
+            archive.writestr(f"{IMAGES}/{name}", media.read(original))
+
+
+def _table_rows(study: Study) -> Iterator[dict[str, object]]:
+    """What the image files alone do not say."""
+    for item in study.items.order_by("id").iterator():
+        if item.text or item.gold is not None or item.metadata or item.unit not in (item.name, ""):
+            yield {
+                **item.metadata,
+                "name": item.name,
+                "unit": item.unit or NO_UNIT,
+                "image": item.image_name,
+                "text": item.text,
+                "size": item.size,
+                "before": item.before,
+                "after": item.after,
+                "gold": item.gold,
+            }

@@ -1,0 +1,63 @@
+"""Tells corrections of wording, which a launched study allows, from changes of meaning."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from studies.design.freeze import frozen
+from studies.design.spec import Spec
+
+# Paths into the settings, without list positions.
+CORRECTABLE = {
+    "title",
+    "language",
+    "instructions",
+    "consent",
+    "vocabularies.name",
+    "vocabularies.concepts.name",
+    "vocabularies.concepts.definition",
+    "survey.questions.text",
+    "survey.questions.low",
+    "survey.questions.high",
+    "recruitment.intake_question",
+    "recruitment.id_parameter",
+    "recruitment.completion_code",
+    "recruitment.completion_url",
+    "recruitment.replace_after_minutes",
+}
+
+Change = tuple[tuple[str | int, ...], Any, Any]
+
+
+def differences(old: Any, new: Any, path: tuple[str | int, ...] = ()) -> Iterator[Change]:
+    if isinstance(old, dict):
+        for key in old:
+            yield from differences(old[key], new[key], (*path, key))
+    elif isinstance(old, tuple) and len(old) == len(new):
+        for index, pair in enumerate(zip(old, new, strict=True)):
+            yield from differences(*pair, (*path, index))
+    elif old != new:
+        yield path, old, new
+
+
+def corrections(old: Spec, new: Spec) -> list[str]:
+    """A line for the log for each correction. Raises InputError for any other change."""
+    lines = []
+    for path, before, after in differences(old.model_dump(), new.model_dump()):
+        keys = ".".join(step for step in path if isinstance(step, str))
+        if keys not in CORRECTABLE:
+            raise frozen(keys, field=".".join(map(str, path)))
+        lines.append(f"{keys}: “{before}” became “{after}”")
+    places = {concept.name: place for place, concept in enumerate(old.concepts)}
+    if any(places.get(concept.name, place) != place for place, concept in enumerate(new.concepts)):
+        raise frozen("the order of its concepts", field="vocabularies")
+    return lines
+
+
+def renamed_concepts(old: Spec, new: Spec) -> dict[str, str]:
+    """Old name to new, for concepts that kept their place and took a name that no other had."""
+    before, after = [c.name for c in old.concepts], [c.name for c in new.concepts]
+    if len(before) != len(after):
+        return {}
+    return {
+        one: two for one, two in zip(before, after, strict=True) if one not in after and two not in before
+    }

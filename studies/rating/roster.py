@@ -1,0 +1,79 @@
+"""Who holds which seat, their links, and whose answers count."""
+
+from collections.abc import Iterator
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from studies.csv_text import csv_chunks
+from studies.design.access import Visitor, log
+from studies.design.models import Seat, Study
+from studies.errors import InputError
+from studies.rating.models import Rater
+
+SIMULATED_PREFIX = "simulated-"
+DROPPED_OUT = "Did not finish; the seat went to a replacement."
+
+
+def new_rater(*, study: Study, seat: Seat, turn: int = 1) -> Rater:
+    """An unsaved rater. Seat 7 is held by R07, then R07-2; simulated raters are called so."""
+    name = f"{SIMULATED_PREFIX if study.simulated else ''}R{seat.number:02}" + (
+        f"-{turn}" if turn > 1 else ""
+    )
+    return Rater(study=study, seat=seat, name=name)
+
+
+def current_raters(study: Study) -> QuerySet[Rater]:
+    return study.raters.filter(replaced=False).select_related("seat").order_by("seat__number")
+
+
+def rater_link(rater: Rater, base_url: str) -> str:
+    return base_url.rstrip("/") + reverse("rate", args=[rater.code])
+
+
+def links_csv(study: Study, base_url: str) -> Iterator[str]:
+    if study.is_draft:
+        raise InputError("A draft has no rater links yet. Launch it first.")
+    return csv_chunks(
+        ("seat", "url"), ((one.seat.number, rater_link(one, base_url)) for one in current_raters(study))
+    )
+
+
+def replace_rater(*, rater: Rater, actor: Visitor | None = None, reason: str = DROPPED_OUT) -> Rater:
+    """Give the seat to a new rater, with a new link. Answers so far are kept, and left out until included."""
+    with transaction.atomic():
+        if not Rater.objects.filter(pk=rater.pk, replaced=False).update(replaced=True):
+            raise InputError(f"The seat of {rater.name} has already gone to a replacement.")
+        Rater.objects.filter(pk=rater.pk, exclusion="").update(exclusion=reason)
+        successor = new_rater(study=rater.study, seat=rater.seat, turn=rater.seat.raters.count() + 1)
+        successor.save()
+        log(study=rater.study, actor=actor, action=f"replaced {rater.name} with {successor.name}")
+    rater.refresh_from_db(fields=["replaced", "exclusion"])
+    return successor
+
+
+def exclude(*, rater: Rater, reason: str, actor: Visitor | None = None) -> None:
+    """Leave a rater's answers out of later analyses. Reports state the reason."""
+    reason = " ".join(reason.replace("\x00", "").split())
+    if not 0 < len(reason) <= 500:
+        raise InputError(
+            "Give a reason, of at most 500 characters. The report will state it.", field="reason"
+        )
+    _set_exclusion(rater, reason, actor)
+
+
+def include(*, rater: Rater, actor: Visitor | None = None) -> None:
+    _set_exclusion(rater, "", actor)
+
+
+@transaction.atomic
+def _set_exclusion(rater: Rater, reason: str, actor: Visitor | None) -> None:
+    rater.exclusion = reason
+    rater.save(update_fields=["exclusion"])
+    log(
+        study=rater.study,
+        actor=actor,
+        action=f"{'excluded' if reason else 'included'} {rater.name}",
+        detail=reason,
+    )
