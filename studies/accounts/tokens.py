@@ -16,7 +16,9 @@ def create_token(*, user: User, name: str) -> str:
 
 
 def use_token(*, secret: str) -> Token | None:
-    token = Token.objects.filter(digest=digest_of(secret), user__is_active=True).select_related("user").first()
+    token = (
+        Token.objects.filter(digest=digest_of(secret), user__is_active=True).select_related("user").first()
+    )
     if token and token.used_on != (today := timezone.localdate()):
         Token.objects.filter(pk=token.pk).update(used_on=today)
     return token

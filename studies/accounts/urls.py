@@ -4,7 +4,9 @@ from django.urls import path
 from studies.accounts import admin_views, views
 from studies.accounts.forms import SignInForm
 
-sign_in = LoginView.as_view(template_name="accounts/sign_in.html", authentication_form=SignInForm, next_page="/")
+sign_in = LoginView.as_view(
+    template_name="accounts/sign_in.html", authentication_form=SignInForm, next_page="/"
+)
 
 urlpatterns = [
     path("sign-in/", sign_in, name="sign-in"),
@@ -14,5 +16,7 @@ urlpatterns = [
     path("account/tokens/<int:pk>/revoke/", views.revoke_token, name="revoke-token"),
     path("people/", admin_views.people, name="people"),
     path("people/<int:pk>/", admin_views.change_person, name="change-person"),
-    path("people/invitations/<int:pk>/withdraw/", admin_views.withdraw_invitation, name="withdraw-invitation"),
+    path(
+        "people/invitations/<int:pk>/withdraw/", admin_views.withdraw_invitation, name="withdraw-invitation"
+    ),
 ]

@@ -68,7 +68,12 @@ def account(request: HttpRequest) -> HttpResponse:
     token_form, secret = TokenForm(sent.get("token")), ""
     if token_form.is_valid():
         token_form, secret = TokenForm(), create_token(user=user, name=token_form.cleaned_data["name"])
-    context = {"passwords": passwords, "token_form": token_form, "secret": secret, "tokens": user.tokens.all()}
+    context = {
+        "passwords": passwords,
+        "token_form": token_form,
+        "secret": secret,
+        "tokens": user.tokens.all(),
+    }
     return render(request, "accounts/account.html", context)
 
 
