@@ -11,7 +11,7 @@ test: dev
 	$(BIN)/pytest -n 2 --dist loadfile -m "not slow" $(ARGS)
 
 test-postgres: dev
-	TEST_DATABASE=postgres $(BIN)/pytest -n 2 --dist loadfile -m "django_db and not slow and not browser" $(ARGS)
+	TEST_DATABASE=postgres $(BIN)/pytest -n 2 --dist loadfile -m "database and not slow and not browser" $(ARGS)
 
 test-slow: dev
 	$(BIN)/pytest -m slow $(ARGS)
