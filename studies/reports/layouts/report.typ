@@ -6,7 +6,7 @@
 #let accent = rgb("#b34e00")
 #let text-width = 170mm
 
-#set document(title: report.title, date: none)
+#set document(title: report.title)
 #set text(font: "Noto Sans", size: 9.5pt, fill: ink, lang: "en", features: ("tnum",), ligatures: false)
 #set par(leading: 0.62em, spacing: 1em)
 #set page(paper: "a4", margin: (x: 20mm, top: 20mm, bottom: 22mm), footer: context {

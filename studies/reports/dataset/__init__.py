@@ -1,0 +1,1 @@
+"""The labelled data set as a zip that Hugging Face `datasets` loads, with a data card and Croissant metadata."""

@@ -1,0 +1,61 @@
+"""Write the zip as a stream, so that a download starts at once and no size fills the memory."""
+
+import hashlib
+import io
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import PurePosixPath
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+import orjson
+
+from studies.reports.dataset.card import data_card
+from studies.reports.dataset.croissant import croissant
+from studies.reports.dataset.types import About, Example
+
+CHUNK_BYTES = 256 * 1024
+
+
+class _Pipe(io.RawIOBase):
+    """Holds what was written until it is drained. It cannot seek, which makes ZipFile stream."""
+
+    def __init__(self) -> None:
+        self.held = bytearray()
+
+    def write(self, data: Any) -> int:
+        self.held += data
+        return len(data)
+
+    def drain(self, at_least: int = CHUNK_BYTES) -> Iterator[bytes]:
+        if len(self.held) >= at_least:
+            yield bytes(self.held)
+            self.held.clear()
+
+
+def zip_chunks(
+    about: About, examples: Iterable[tuple[Example, str]], open_image: Callable[[str], IO[bytes]]
+) -> Iterator[bytes]:
+    """Each example comes with its image's name in the media store, or with an empty one."""
+    pipe, digest, count = _Pipe(), hashlib.sha256(), 0
+    paths: dict[str, str] = {}
+    with ZipFile(pipe, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        with archive.open(about.data_file, "w", force_zip64=True) as file:
+            for example, image in examples:
+                if image:
+                    paths.setdefault(image, f"images/{len(paths) + 1:06}{PurePosixPath(image).suffix}")
+                row = {"file_name": paths.get(image), **example} if about.has_images else example
+                line = orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
+                file.write(line)
+                digest.update(line)
+                count += 1
+                yield from pipe.drain()
+        for image, path in paths.items():
+            with open_image(image) as source:
+                archive.writestr(path, source.read(), ZIP_STORED)
+            yield from pipe.drain()
+        archive.writestr("README.md", data_card(about, count))
+        described = croissant(
+            about, digest.hexdigest(), {PurePosixPath(path).suffix for path in paths.values()}
+        )
+        archive.writestr("croissant.json", orjson.dumps(described, option=orjson.OPT_INDENT_2))
+    yield from pipe.drain(at_least=1)

@@ -1,0 +1,110 @@
+"""Croissant 1.0 metadata (https://mlcommons.org/croissant/) for the files beside it."""
+
+import mimetypes
+from collections.abc import Collection
+from typing import Any
+
+from studies.reports.dataset.types import FIELDS, IMAGE_FIELD, About
+from studies.reports.outline import SIMULATED
+
+_TERMS = (
+    "citeAs column equivalentProperty extract field fileObject fileProperty fileSet format includes "
+    "isLiveDataset jsonPath key md5 parentField path recordSet references regex repeated replace "
+    "samplingRate separator source subField transform"
+)
+_CONTEXT = {
+    "@language": "en",
+    "@vocab": "https://schema.org/",
+    "sc": "https://schema.org/",
+    "cr": "http://mlcommons.org/croissant/",
+    "rai": "http://mlcommons.org/croissant/RAI/",
+    "dct": "http://purl.org/dc/terms/",
+    "conformsTo": "dct:conformsTo",
+    "data": {"@id": "cr:data", "@type": "@json"},
+    "dataType": {"@id": "cr:dataType", "@type": "@vocab"},
+    "examples": {"@id": "cr:examples", "@type": "@json"},
+} | {term: f"cr:{term}" for term in _TERMS.split()}
+_LISTS = {"labels": "sc:Integer", "soft_labels": "sc:Float", "sources": "sc:Text"}
+
+
+def croissant(about: About, sha256: str, image_suffixes: Collection[str]) -> dict[str, Any]:
+    files: list[dict[str, Any]] = [
+        _node("cr:FileObject", about.data_file)
+        | {"contentUrl": about.data_file, "encodingFormat": "application/jsonlines", "sha256": sha256}
+    ]
+    records = [_items(about), _concepts(about)]
+    if image_suffixes:
+        kinds = sorted({mimetypes.types_map.get(suffix, f"image/{suffix[1:]}") for suffix in image_suffixes})
+        files.append(_node("cr:FileSet", "image-files") | {"includes": "images/*", "encodingFormat": kinds})
+        records.append(_images())
+    return {
+        "@context": _CONTEXT,
+        "@type": "sc:Dataset",
+        "conformsTo": "http://mlcommons.org/croissant/1.0",
+        "name": about.slug,
+        "description": f"{about.title}. {SIMULATED if about.simulated else ''}".strip(),
+        "version": f"{about.version}.0.0",
+        "datePublished": about.date,
+        "inLanguage": about.language,
+        "rai:dataAnnotationProtocol": about.methods,
+        "distribution": files,
+        "recordSet": records,
+    }
+
+
+def _node(kind: str, name: str) -> dict[str, Any]:
+    return {"@type": kind, "@id": name, "name": name.rpartition("/")[2]}
+
+
+def _field(name: str, kind: str, description: str, **more: object) -> dict[str, Any]:
+    return _node("cr:Field", name) | {"dataType": kind, "description": description} | more
+
+
+def _items(about: About) -> dict[str, Any]:
+    def column(name: str) -> dict[str, Any]:
+        return {"fileObject": {"@id": about.data_file}, "extract": {"column": name}}
+
+    def part(name: str, kind: str) -> dict[str, Any]:
+        source = column("ratings") | {"transform": {"jsonPath": name}}
+        return _field(f"items/ratings/{name}", kind, f"The {name} of the answer.", source=source)
+
+    described = FIELDS | ({"file_name": "The path of the item's image."} if about.has_images else {})
+    fields = [
+        _field(
+            f"items/{name}", _LISTS.get(name, "sc:Text"), text, source=column(name), repeated=name in _LISTS
+        )
+        for name, text in described.items()
+        if name != "ratings"
+    ]
+    parts = [part("concept", "sc:Text"), part("rater", "sc:Text"), part("value", "sc:Integer")]
+    fields.append(
+        _node("cr:Field", "items/ratings")
+        | {"description": FIELDS["ratings"], "repeated": True, "subField": parts}
+    )
+    return _node("cr:RecordSet", "items") | {"key": {"@id": "items/item"}, "field": fields}
+
+
+def _concepts(about: About) -> dict[str, Any]:
+    return _node("cr:RecordSet", "concepts") | {
+        "field": [
+            _field("concepts/place", "sc:Integer", "The concept's place in an item's lists, from 0."),
+            _field("concepts/name", "sc:Text", "The concept."),
+            _field("concepts/definition", "sc:Text", "The definition that the raters were given."),
+        ],
+        "data": [
+            {"concepts/place": place, "concepts/name": name, "concepts/definition": definition}
+            for place, (name, definition) in enumerate(about.concepts)
+        ],
+    }
+
+
+def _images() -> dict[str, Any]:
+    def of_file(what: str) -> dict[str, Any]:
+        return {"fileSet": {"@id": "image-files"}, "extract": {"fileProperty": what}}
+
+    return _node("cr:RecordSet", "images") | {
+        "field": [
+            _field("images/file_name", "sc:Text", "The path that items name.", source=of_file("fullpath")),
+            _field("images/image", "sc:ImageObject", IMAGE_FIELD, source=of_file("content")),
+        ]
+    }
