@@ -1,4 +1,5 @@
 import secrets
+import time
 
 from django.db import models
 from django.db.models import Q
@@ -12,6 +13,11 @@ CODE_LENGTH = 16
 
 def new_code() -> str:
     return "".join(secrets.choice(CODE_ALPHABET) for _ in range(CODE_LENGTH))
+
+
+def now_ms() -> int:
+    """The site's clock, which raters' pages set their own by."""
+    return time.time_ns() // 1_000_000
 
 
 class State(models.TextChoices):
@@ -34,12 +40,28 @@ class Rater(models.Model):
     exclusion = models.TextField(blank=True, help_text="Why the answers are left out of the results.")
     intake_answer = models.CharField(max_length=200, blank=True)
     last_seen_at = models.DateTimeField(null=True, blank=True)
+    at_block = models.IntegerField(null=True, blank=True, help_text="Number of the furthest block entered.")
+    at_position = models.PositiveIntegerField(default=0, help_text="How far the answers in it reach.")
+    started_ms = models.BigIntegerField(null=True, blank=True)
+    resumes_ms = models.BigIntegerField(null=True, blank=True, help_text="When a delayed block opens.")
+    stopped_ms = models.BigIntegerField(
+        null=True, blank=True, help_text="When the rater was first told to stop. Earlier visits still count."
+    )
+    participant_key = models.CharField(
+        max_length=64, blank=True, help_text="A keyed hash to resume by. Erased on finishing and withdrawal."
+    )
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["seat"], condition=Q(replaced=False), name="one_rater_per_seat"),
             models.UniqueConstraint(fields=["study", "name"], name="rater_names_differ"),
         ]
+
+    def done_in(self, block: Block) -> int:
+        """How many of the block's items the rater has behind them."""
+        if self.at_block is None or block.number > self.at_block:
+            return 0
+        return self.at_position if block.number == self.at_block else block.length
 
 
 class Visit(models.Model):
@@ -48,21 +70,31 @@ class Visit(models.Model):
     An answer is the last visit, by (made_at, id), that has `answers` set. Its time is the sum of all visits.
     """
 
-    uuid = models.UUIDField(unique=True, help_text="Made by the client, so that a resend changes nothing.")
+    uuid = models.UUIDField(help_text="Made by the client, so that a resend changes nothing.")
     rater = models.ForeignKey(Rater, models.CASCADE, related_name="visits", db_index=False)
     block = models.ForeignKey(Block, models.CASCADE, related_name="visits")
     position = models.PositiveIntegerField()
     item = models.ForeignKey(Item, models.CASCADE, related_name="visits")
     ticked = models.JSONField(help_text="Sorted indices of the concepts that were ticked on leaving.")
     answers = models.BooleanField(help_text="False for a look that was broken off before any answer.")
+    skipped = models.BooleanField(default=False, help_text="The image did not load, so nothing was seen.")
     time_ms = models.PositiveIntegerField()
     made_at = models.BigIntegerField(help_text="Orders a rater's visits. Never exported.")
 
     class Meta:
         indexes = [models.Index(fields=["rater", "block", "position"], name="visits_in_order")]
+        constraints = [models.UniqueConstraint(fields=["rater", "uuid"], name="visits_arrive_once")]
 
 
 class SurveyResponse(models.Model):
     rater = models.OneToOneField(Rater, models.CASCADE, related_name="survey")
     difficulty = models.JSONField(help_text="Concept index, as text, to 1 (very easy) … 5 (very difficult).")
     answers = models.JSONField(help_text="One number, text or null for each of the study's own questions.")
+
+
+class Participants(models.Model):
+    """The recruitment ids of a study. Sorted lists in one row keep no order or time that points to a rater."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="participants")
+    joined = models.JSONField(default=list)
+    finished = models.JSONField(default=list)

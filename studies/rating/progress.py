@@ -1,0 +1,33 @@
+"""How far raters have come."""
+
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
+
+from studies.design.models import Block
+from studies.rating.course import Course
+from studies.rating.models import Rater, Visit
+
+
+def with_progress(raters: QuerySet[Rater]) -> QuerySet[Rater]:
+    """Adds `done` and `total`, in items with training included, without reading a single visit."""
+    blocks = Block.objects.filter(seat=OuterRef("seat")).order_by().values("seat")
+    behind = blocks.filter(number__lt=OuterRef("at_block"))
+    return raters.annotate(
+        total=Subquery(blocks.annotate(items_in=Sum("length")).values("items_in")),
+        done=Coalesce(Subquery(behind.annotate(items_in=Sum("length")).values("items_in")), 0)
+        + F("at_position"),
+    )
+
+
+def first_open(rater_id: int, course: Course) -> tuple[int, int] | None:
+    """Block number and position of the first item without an answer, if there is one."""
+    passed = Visit.objects.filter(Q(answers=True) | Q(skipped=True), rater_id=rater_id)
+    counts = dict(passed.values_list("block_id").annotate(Count("position", distinct=True)))
+    for number, block in course.blocks.items():
+        if counts.get(course.block_ids[number], 0) < len(block.items):
+            taken = set(passed.filter(block_id=course.block_ids[number]).values_list("position", flat=True))
+            # The last answer may have arrived between the two queries.
+            for position in range(len(block.items)):
+                if position not in taken:
+                    return number, position
+    return None

@@ -1,0 +1,206 @@
+"""The one way in for answers, from people and from simulated raters alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, NamedTuple
+from uuid import UUID
+
+from django.db import connection, transaction
+from django.db.models import Q, QuerySet
+from pydantic import BaseModel, Field, StrictBool, StrictInt, ValidationError
+
+from studies import limits
+from studies.design.plans.types import BlockPlan
+from studies.errors import InputError
+from studies.rating.course import DAY_MS
+from studies.rating.models import Rater, State, Visit, now_ms
+from studies.rating.standing import Standing
+from studies.rating.training import passes_training
+
+LONGEST_LOOK_MS = DAY_MS
+# How far a look may exceed the time since the rater started, as the site's clock can be set meanwhile.
+CLOCK_SLACK_MS = 600_000
+
+_INSERT = """
+    INSERT INTO rating_visit
+        (uuid, rater_id, block_id, position, item_id, ticked, answers, skipped, time_ms, made_at)
+    VALUES {} ON CONFLICT DO NOTHING
+"""
+_ROW = "(%s, %s, %s, %s, %s, %s, %s, %s, %s, %s)"
+
+
+class NewVisit(BaseModel):
+    """A visit as it is sent. `block` is the block's number, and `made_at` is in ms on the site's clock."""
+
+    id: UUID
+    block: StrictInt
+    position: Annotated[StrictInt, Field(ge=0)]
+    ticked: Annotated[frozenset[StrictInt], Field(max_length=limits.CONCEPTS)]
+    answers: StrictBool = True
+    skipped: StrictBool = False
+    time_ms: Annotated[StrictInt, Field(ge=0, le=LONGEST_LOOK_MS)]
+    made_at: Annotated[StrictInt, Field(ge=0, lt=2**53)]
+
+    @property
+    def moves_on(self) -> bool:
+        return self.answers or self.skipped
+
+
+@dataclass
+class Receipt:
+    """What became of a batch. Visits are named by their index in it; those not named are committed.
+
+    A `refused` visit will never be stored. An `early` one is not stored yet, because something that comes
+    before it is missing, and can be sent again.
+    """
+
+    status: str = ""
+    refused: dict[int, str] = field(default_factory=dict)
+    early: dict[int, str] = field(default_factory=dict)
+    resumes_ms: int | None = None
+
+
+class _Verdict(NamedTuple):
+    reason: str
+    final: bool = True
+
+
+def record_visits(*, rater: Rater, visits: Sequence[object]) -> Receipt:
+    """Store visits, given as `NewVisit`s or as dicts of their fields, in the order in which they were made."""
+    return record_by_code(code=rater.code, visits=visits)
+
+
+def record_by_code(*, code: str, visits: Sequence[object]) -> Receipt:
+    """The same for a caller that has only the link. Raises Rater.DoesNotExist."""
+    if len(visits) > limits.BATCH_VISITS:
+        raise InputError(f"Send at most {limits.BATCH_VISITS} visits at a time.", field="visits")
+    receipt, readable = Receipt(), []
+    for index, given in enumerate(visits):
+        try:
+            readable.append((index, NewVisit.model_validate(given)))
+        except ValidationError as error:
+            first = error.errors()[0]
+            receipt.refused[index] = f"{'.'.join(map(str, first['loc'])) or 'visit'}: {first['msg']}."
+    with transaction.atomic():
+        batch = _Batch(Standing.lock(code))
+        for index, visit in sorted(readable, key=lambda entry: entry[1].made_at):
+            if verdict := batch.take(visit):
+                (receipt.refused if verdict.final else receipt.early)[index] = verdict.reason
+        batch.close()
+    receipt.status, receipt.resumes_ms = batch.standing.status, batch.standing.resumes_ms
+    return receipt
+
+
+class _Batch:
+    """Judges visits one after another, moving the rater on as it goes."""
+
+    def __init__(self, standing: Standing) -> None:
+        self.standing, self.course, self.now = standing, standing.course, now_ms()
+        self.rows: list[tuple[int | str, ...]] = []
+        self.ended: set[int] = set()
+        standing.note_stop(self.now)
+
+    def take(self, visit: NewVisit) -> _Verdict | None:
+        block = self.course.blocks.get(visit.block)
+        if block is None or visit.position >= len(block.items):
+            return _Verdict("This seat has no such item.")
+        if visit.position == len(block.items) - 1 and visit.moves_on:
+            # Even if this visit is refused, it must not hold up the next block's.
+            self.ended.add(block.number)
+        verdict = self._content(visit, block) or self._permission(visit) or self._order(visit, block)
+        if verdict is None:
+            self._accept(visit, block)
+        elif self._stored().filter(uuid=visit.id).exists():
+            return None
+        return verdict
+
+    def close(self) -> None:
+        self._flush()
+        if self.standing.at_block == 0 and self.standing.state == State.STARTED and self.course.pass_mark:
+            self._grade()
+        if self.standing.state not in (State.WAITING, State.WITHDRAWN):
+            self.standing.save()
+
+    def _content(self, visit: NewVisit, block: BlockPlan) -> _Verdict | None:
+        if visit.skipped and (visit.answers or visit.ticked or visit.time_ms):
+            return _Verdict("An item that was not seen can have no answer and no time.")
+        so_far = self.now - (self.standing.started_ms or 0)
+        impossible = visit.time_ms > so_far + CLOCK_SLACK_MS or visit.made_at > self.now + DAY_MS
+        if impossible and not self.standing.simulated:
+            return _Verdict("This time is not possible.")
+        fault = self.course.fault_in(block, visit.ticked, answers=visit.answers)
+        return _Verdict(fault) if fault else None
+
+    def _permission(self, visit: NewVisit) -> _Verdict | None:
+        standing = self.standing
+        if standing.state == State.WAITING:
+            return _Verdict("The rater has not started yet.", final=False)
+        if standing.state == State.WITHDRAWN:
+            return _Verdict("The rater has withdrawn.")
+        if standing.stopped_ms is not None and visit.made_at > standing.stopped_ms:
+            return _Verdict(f"Rating had stopped ({standing.status}).", final=standing.status != "paused")
+        return None
+
+    def _order(self, visit: NewVisit, block: BlockPlan) -> _Verdict | None:
+        at = self.standing.at_block
+        if at is None or block.number > at:
+            return self._entry(block)
+        if block.number < at and self._goes_back(visit):
+            return _Verdict("The rater had already left this block.")
+        return None
+
+    def _entry(self, block: BlockPlan) -> _Verdict | None:
+        standing, at = self.standing, self.standing.at_block
+        done = at is None or standing.at_position == len(self.course.blocks[at].items)
+        next_in_line = done and block is self.course.after(at)
+        if not next_in_line and not all(n in self.ended for n in self._numbers_before(block)):
+            return _Verdict("The block before this one is not finished.", final=False)
+        if block.kind != "training" and (at or 0) <= 0 and not (passed := self._grade()):
+            return _Verdict("The training is not passed.", final=passed is not None)
+        if block.wait_days and not standing.simulated and (standing.resumes_ms or self.now + 1) > self.now:
+            return _Verdict("This block is not open yet.")
+        return None
+
+    def _numbers_before(self, block: BlockPlan) -> range:
+        at = self.standing.at_block
+        return range(self.course.first.number if at is None else at, block.number)
+
+    def _goes_back(self, visit: NewVisit) -> bool:
+        """A late visit does not, and neither does the only answer that an item has."""
+        ids, stored = self.course.block_ids, self._stored()
+        if not stored.filter(block_id=ids[visit.block + 1], made_at__lt=visit.made_at).exists():
+            return False
+        same_item = stored.filter(block_id=ids[visit.block], position=visit.position)
+        return not visit.moves_on or same_item.filter(Q(answers=True) | Q(skipped=True)).exists()
+
+    def _grade(self) -> bool | None:
+        self._flush()
+        passed = passes_training(self.standing)
+        if passed is False:
+            self.standing.state = State.FAILED_TRAINING
+            self.standing.note_stop(self.now)
+        return passed
+
+    def _accept(self, visit: NewVisit, block: BlockPlan) -> None:
+        standing = self.standing
+        place = (self.course.block_ids[block.number], visit.position, block.items[visit.position])
+        answer = (str(sorted(visit.ticked)), visit.answers, visit.skipped)
+        self.rows.append((visit.id.hex, standing.rater_id, *place, *answer, visit.time_ms, visit.made_at))
+        if standing.at_block is None or block.number > standing.at_block:
+            standing.at_block, standing.at_position, standing.resumes_ms = block.number, 0, None
+        if block.number == standing.at_block and visit.moves_on and visit.position >= standing.at_position:
+            standing.at_position = visit.position + 1
+            following = self.course.after(block.number)
+            if standing.at_position == len(block.items) and following and following.wait_days:
+                standing.resumes_ms = self.now + round(following.wait_days * DAY_MS)
+
+    def _stored(self) -> QuerySet[Visit]:
+        self._flush()
+        return Visit.objects.filter(rater_id=self.standing.rater_id)
+
+    def _flush(self) -> None:
+        if self.rows:
+            with connection.cursor() as cursor:
+                statement = _INSERT.format(", ".join([_ROW] * len(self.rows)))
+                cursor.execute(statement, [value for row in self.rows for value in row])
+            self.rows = []
