@@ -1,1 +1,100 @@
-"""Ratings that were collected elsewhere."""
+"""Ratings that were collected elsewhere: long and wide tables, and the exports of annotation tools."""
+
+from pathlib import Path
+
+from studies import limits
+from studies.errors import InputError
+from studies.intake.ratings import long, names, tools, wide
+from studies.intake.ratings.doubts import doubts_about
+from studies.intake.ratings.labels import read_labels
+from studies.intake.ratings.layout import Layout
+from studies.intake.ratings.types import Label, Level, Question, RatingsFile, ReadOptions, Shape
+from studies.intake.tables import Table, read_table
+from studies.intake.tables.table import key
+
+__all__ = [
+    "Label", "Level", "Question", "RatingsFile", "ReadOptions", "Shape",
+    "ratings_in", "read_ratings", "read_ratings_table",
+]  # fmt: skip
+
+
+def read_ratings(path: Path, options: ReadOptions | None = None) -> RatingsFile:
+    options = options or ReadOptions()
+    return ratings_in(read_ratings_table(path, options), options)
+
+
+def read_ratings_table(path: Path, options: ReadOptions) -> Table:
+    """The first step of `read_ratings`, for showing the table even where its columns are not understood."""
+    given = {key(name) for name in (options.item, options.rater, *options.labels)} - {""}
+
+    def read(header_row: int | None) -> Table:
+        return read_table(
+            path,
+            lambda keys: names.is_header(keys) or (len(given) > 1 and given <= keys),
+            sheet=options.sheet,
+            header_row=header_row,
+            encoding=options.encoding,
+            unpack=tools.unpack_label_studio,
+        )
+
+    table = read(options.header_row)
+    is_named = given or names.is_header(set(map(key, table.header)))
+    if options.header_row is None and not is_named and wide.lacks_header(table):
+        table = read(0)
+        table.notes.append("The first row was read as ratings, not as column names (--header-row 1 changes that).")
+    return table
+
+
+def ratings_in(table: Table, options: ReadOptions) -> RatingsFile:
+    _check(options)
+    layout = _layout(table, options)
+    if len(layout.questions) > limits.CONCEPTS:
+        raise InputError(f"{table.name} holds more than {limits.CONCEPTS} questions. Name the ones to read (--label).")
+    if layout.source == "judgements":
+        options = ReadOptions(categories=("0", "1"))
+    notes = [*table.notes, *layout.notes]
+    questions = []
+    for cells in layout.questions:
+        own: list[str] = []
+        question = read_labels(cells, layout, options, own)
+        if question is None:
+            own.append("It has no ratings.")
+        else:
+            questions.append(question)
+            own += doubts_about(question, options.level) if layout.source != "judgements" else ()
+        notes += own if len(layout.questions) == 1 else [f"{cells.name}: {note}" for note in own]
+    if not questions:
+        raise InputError(f"{table.name} holds no ratings: every label is empty or missing. {layout.description}")
+    description = layout.description
+    if any(question.has_sets for question in questions):
+        empty = "the empty set" if layout.shape == "long" else "missing"
+        description += f" Each answer is a set of labels, and an empty one is {empty}."
+    return RatingsFile(
+        name=table.name,
+        source=layout.source,
+        shape=layout.shape,
+        level=options.level,
+        questions=tuple(questions),
+        description=description,
+        notes=tuple(notes),
+    )
+
+
+def _check(options: ReadOptions) -> None:
+    if options.sets and options.level != "nominal":
+        raise InputError("Sets of labels have no order. Use the nominal level with them.", field="level")
+    if len(set(options.categories)) < len(options.categories):
+        raise InputError("A category is listed twice. List each one once.", field="categories")
+
+
+def _layout(table: Table, options: ReadOptions) -> Layout:
+    if options.shape in (None, "long") and not options.rater and not options.question:
+        if tools.is_label_studio(table):
+            return tools.read_label_studio(table, options)
+        if tools.is_potato(table) and not options.item:
+            return tools.read_potato(table, options)
+        if not options.item and not options.labels and long.is_judgements(table):
+            return long.read_judgements(table)
+    if options.shape == "long" or (options.shape is None and long.is_long(table, options)):
+        return long.read_long(table, options)
+    return wide.read_wide(table, options, options.shape or wide.wide_shape(table, options))

@@ -1,1 +1,89 @@
-"""Tables in any format, read as text."""
+"""Tables in any format, read as text: CSV, TSV, XLSX, JSON Lines and JSON arrays."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from studies import limits
+from studies.errors import InputError
+from studies.intake.tables.delimited import read_delimited
+from studies.intake.tables.grid import Grid, decode, read_bytes
+from studies.intake.tables.records import Unpack, looks_like_json, read_records
+from studies.intake.tables.table import IsHeader, Table, known_header, likely_header, quoted, table_of
+
+__all__ = ["Table", "read_table", "table_from_text"]
+
+_FENCE = re.compile(r"\A\s*```\w*[ \t]*(?=[\r\n])")
+_FENCE_END = "```"
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+
+
+def read_table(
+    path: Path,
+    is_header: IsHeader,
+    *,
+    sheet: str = "",
+    header_row: int | None = None,
+    encoding: str = "",
+    unpack: Unpack | None = None,
+) -> Table:
+    """Read a table, whose format is told from its content. `header_row` counts from 1, and 0 means none."""
+    data = read_bytes(path, limit=limits.TABLE_BYTES)
+    if data.startswith(_OLD_OFFICE):
+        raise InputError(f"{path.name} is an old XLS workbook, or has a password. Save it as plain XLSX or CSV.")
+    if not data.startswith(b"PK\x03\x04"):
+        text = decode(path.name, data, encoding)
+        return table_from_text(path.name, text, is_header, header_row=header_row, unpack=unpack)
+
+    from studies.intake.tables.sheets import read_sheets
+
+    sheets, grids = read_sheets(path, only=sheet)
+    table = _with_header(path.name, _main_sheet(path.name, grids, is_header), is_header, header_row)
+    if len(sheets) > 1 and not sheet:
+        others = quoted(name for name in sheets if name != table.sheet)
+        table.notes.append(f"The sheet “{table.sheet}” was read, and not {others} (--sheet chooses).")
+    return replace(table, sheets=sheets)
+
+
+def table_from_text(
+    name: str, text: str, is_header: IsHeader, *, header_row: int | None = None, unpack: Unpack | None = None
+) -> Table:
+    if fence := _FENCE.match(text):
+        text = text[fence.end() :].rstrip().removesuffix(_FENCE_END)
+    if looks_like_json(text) or name.lower().endswith((".json", ".jsonl", ".ndjson")):
+        grid = read_records(name, text, unpack)
+        return replace(_with_header(name, grid, is_header, 1), row_word="line")
+    return _with_header(name, read_delimited(name, text), is_header, header_row)
+
+
+def _main_sheet(name: str, grids: Iterable[Grid], is_header: IsHeader) -> Grid:
+    """The first sheet with known column names, or else the one with the most cells."""
+    seen = []
+    for grid in grids:
+        if known_header(grid, is_header) is not None:
+            return grid
+        seen.append(grid)
+    if not seen:
+        raise _empty(name)
+    return max(seen, key=lambda grid: sum(int(column.where(bool).sum()) for column in grid.columns))
+
+
+def _with_header(name: str, grid: Grid, is_header: IsHeader, header_row: int | None) -> Table:
+    if not any(any(column.values) for column in grid.columns):
+        raise _empty(name)
+    if header_row is None:
+        known = known_header(grid, is_header)
+        header_at: int | None = likely_header(grid) if known is None else known
+    elif 0 <= header_row <= len(grid.numbers):
+        header_at = header_row - 1 if header_row else None
+    else:
+        raise InputError(f"{name} has no row {header_row}. Name the row of the column names.", field="header_row")
+    table = table_of(name, grid, header_at)
+    if not len(table):
+        raise InputError(f"{name} has column names ({quoted(table.titles())}) but no rows below them.")
+    return table
+
+
+def _empty(name: str) -> InputError:
+    return InputError(f"{name} is empty. Save or export it again.")

@@ -49,6 +49,10 @@ class Column(Generic[T]):
         """How many rows hold each value."""
         return np.bincount(self.codes, minlength=len(self.values))
 
+    def equals(self, value: T) -> Mask:
+        found: Mask = self.codes == (self.values.index(value) if value in self.values else -1)
+        return found
+
     def where(self, test: Callable[[T], object]) -> Mask:
         """The rows whose value passes the test."""
         return np.fromiter(map(test, self.values), np.bool_, len(self.values))[self.codes]

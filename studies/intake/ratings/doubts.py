@@ -1,0 +1,53 @@
+"""Signs that a file was not read as its author meant it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from studies.intake.cells import number
+from studies.intake.ratings.types import Level, Question
+from studies.intake.tables.table import quoted
+
+
+def doubts_about(question: Question, level: Level) -> Iterator[str]:
+    ratings, items, raters = len(question.items), question.items.values, question.raters.values
+    if len(items) == ratings > 1:
+        yield "No item has more than one rating. Is the item column the right one (--item), or a row number?"
+    elif len(raters) == ratings > len(items) > 1:
+        yield "No rater has more than one rating. Is the rater column the right one (--rater), or a row number?"
+    elif len(raters) == 1:
+        yield f"All ratings are by one rater, {quoted(raters)}. Is the rater column the right one (--rater)?"
+    elif ratings >= 2 * len(items) * len(raters):
+        yield (
+            "On average each rater rated each item twice or more. If another column tells these rows apart, "
+            "name it as the item (--item) or as the question (--question)."
+        )
+    counts = question.items.counts()
+    lonely = (items[code] for code in np.flatnonzero(counts < np.median(counts)).tolist())
+    for kind, alike in (("raters", _alike(raters, raters)), ("items", _alike(list(lonely), items))):
+        if alike:
+            yield f"{quoted(alike)} were read as different {kind}. If they are one, spell them alike."
+    labels = question.labels.values
+    if level == "nominal" and not question.has_sets:
+        if len(labels) > 2 and all(number(str(label), decimal_comma=True) is not None for label in labels):
+            yield "The labels are numbers, and were read as unordered. If they are a scale, set its level (--level)."
+        elif len(labels) > max(10, ratings / 2):
+            yield (
+                f"{ratings:,} ratings use {len(labels):,} different labels. Is the label column the right one "
+                "(--label), or does a cell hold several labels (--sets)?"
+            )
+
+
+def _alike(suspects: list[str], names: Iterable[str]) -> list[str]:
+    """The first names that differ only in case or in a closing “.0”, if a suspect is among them."""
+    spellings: defaultdict[str, list[str]] = defaultdict(list)
+    wanted = set(map(_plain, suspects))
+    for name in names if wanted else ():
+        if (plain := _plain(name)) in wanted:
+            spellings[plain].append(name)
+    return next((found for found in spellings.values() if len(found) > 1), [])
+
+
+def _plain(name: str) -> str:
+    return name.casefold().removesuffix(".0")

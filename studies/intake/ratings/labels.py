@@ -1,0 +1,190 @@
+"""Cells as labels: which are missing, which are sets or numbers, and which spellings are one label."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NoReturn
+from unicodedata import normalize
+
+from studies.errors import InputError
+from studies.intake.cells import listed, members, number
+from studies.intake.ratings.layout import Cells, Layout
+from studies.intake.ratings.types import Label, Question, ReadOptions
+from studies.intake.tables.table import quoted
+
+# How R, pandas, SPSS, databases and spreadsheets write that there is no value.
+_NO_VALUE = frozenset({"na", "n/a", "#n/a", "nan", "<na>", "null", "none", ".", "-", "?"})
+_SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
+_PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9]\d*)([.,]\d+)?([eE][+-]?\d+)?")
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_SET_SEPARATORS = "|;,"
+
+
+def read_labels(cells: Cells, layout: Layout, options: ReadOptions, notes: list[str]) -> Question | None:
+    """The question with its missing ratings left out. None if no rating remains."""
+    reader = _Reader(cells, layout.place, options, notes)
+    texts = [cell for cell in cells.cells.values if cell and cell not in options.missing]
+    if error := next(filter(_SPREADSHEET_ERROR.fullmatch, texts), None):
+        reader.refuse(error, "is a spreadsheet's error, not a label. Mend the formula, or empty the cell.")
+    separator = reader.set_separator(texts)
+    if separator is None:
+        labels = reader.single(texts)
+    else:
+        labels = reader.sets(texts + ([""] if layout.shape == "long" else []), separator)
+    kept = cells.take(cells.cells.where(labels.__contains__))
+    if not len(kept.cells):
+        return None
+    column = kept.cells.map(labels.__getitem__)
+    return Question(
+        name=cells.name,
+        items=kept.items,
+        raters=kept.raters,
+        labels=column,
+        categories=() if separator is not None else reader.scale(column.values),
+        details=kept.details,
+        numbers=kept.numbers,
+    )
+
+
+@dataclass(frozen=True)
+class _Reader:
+    cells: Cells
+    place: Callable[[int], str]
+    options: ReadOptions
+    notes: list[str]
+
+    def refuse(self, cell: str, why: str, *, field: str = "") -> NoReturn:
+        column = self.cells.cells
+        rows = column.equals(cell) if cell in column.values else column.where(lambda whole: cell in whole)
+        raise InputError(f"{self.place(self.cells.rows[rows.argmax()])}: {quoted([cell])} {why}", field=field)
+
+    def set_separator(self, texts: list[str]) -> str | None:
+        """What joins the labels in a cell: "" for JSON lists, and None where a cell is one label."""
+        if self.options.sets:
+            return self.options.sets
+        if self.options.level != "nominal":
+            return None
+        if any(listed(text) is not None for text in texts):
+            return ""
+        alone = set(texts)
+        for separator in "" if self.options.exact else _SET_SEPARATORS:
+            for text in texts:
+                is_joined = separator in text and number(text, decimal_comma=True) is None
+                if is_joined and text not in self.options.categories and alone.issuperset(members(text, separator)):
+                    self.notes.append(
+                        f"Cells such as {quoted([text])} were read as sets of labels (--exact keeps them whole)."
+                    )
+                    return separator
+        return None
+
+    def sets(self, texts: list[str], separator: str) -> dict[str, Label]:
+        parts = {text: members(text, separator) for text in texts}
+        spelling = self.spellings(Counter(part for found in parts.values() for part in found))
+        return {text: frozenset(spelling[part] for part in found) for text, found in parts.items()}
+
+    def single(self, texts: list[str]) -> dict[str, Label]:
+        texts = self.without_missing(texts)
+        if self.options.level != "nominal" and self.numeric_scale():
+            return dict(self.numbers(texts))
+        counts = dict(zip(self.cells.cells.values, self.cells.cells.counts().tolist(), strict=True))
+        return dict(self.spellings({text: counts[text] for text in texts}))
+
+    def numeric_scale(self) -> bool:
+        declared = self.options.categories
+        return self.options.level != "ordinal" or not declared or all(number(text) is not None for text in declared)
+
+    def without_missing(self, texts: list[str]) -> list[str]:
+        """“NA” among numbers is a gap. Among words it may be North America, so there it stays a label."""
+        marks = [t for t in texts if t.casefold() in _NO_VALUE and t not in self.options.categories]
+        if not marks or self.options.exact:
+            return texts
+        others = [text for text in texts if text not in marks]
+        if self.options.level != "nominal" or (len(others) > 1 and all(map(_PLAIN_NUMBER.fullmatch, others))):
+            self.notes.append(f"Read as no rating: {quoted(marks)} (--exact keeps such cells as labels).")
+            return others
+        if doubtful := [mark for mark in marks if mark.casefold() not in ("none", "-", "?", "#n/a")]:
+            self.notes.append(f"Read as a label: {quoted(doubtful)}. If it means no rating, say so (--missing).")
+        return [text for text in texts if text != "#N/A"]
+
+    def numbers(self, texts: list[str]) -> dict[str, float]:
+        commas = [text for text in texts if "," in text]
+        if commas and (all(map(_THOUSANDS.fullmatch, commas)) or any("." in text for text in texts)):
+            self.refuse(commas[0], "may have a separator between thousands. Write all numbers like 1234.5.")
+        scale = set(self.scale([])) if self.options.categories else None
+        values = {}
+        for text in texts:
+            value = number(text, decimal_comma=True)
+            if value is None:
+                mend = "List the labels in their order (--categories)" if self.options.level == "ordinal" else "Mend it"
+                self.refuse(
+                    text,
+                    f"is not a number, as the {self.options.level} level needs. {mend}, or say that it means no "
+                    "rating (--missing).",
+                    field="level",
+                )
+            if value < 0 and self.options.level == "ratio":
+                self.refuse(text, "is negative, which a ratio scale cannot be. Use the interval level.", field="level")
+            if abs(value) > 1e100:
+                self.refuse(text, "is too large to compute with. Mend it, or empty the cell.")
+            if scale is not None and value not in scale:
+                self.refuse_undeclared(text)
+            values[text] = value + 0.0
+        return values
+
+    def spellings(self, counts: dict[str, int]) -> dict[str, str]:
+        """Each spelling's label: “Yes”, “yes” and “yes.” are one, named as declared or as most often written."""
+        declared = self.options.categories
+        same: defaultdict[str, list[str]] = defaultdict(list)
+        for text in dict.fromkeys([*declared, *counts]):
+            same[text if self.options.exact else _essence(text)].append(text)
+        spelling: dict[str, str] = {}
+        merged = []
+        for essence, group in same.items():
+            best = min(group, key=lambda text: (text not in declared, len(text), -counts.get(text, 0), text))
+            if len(group) > 1 and not declared and len(essence) < 3 and essence.isalpha() and essence not in ("y", "n", "no"):
+                self.refuse(
+                    group[1],
+                    f"and {quoted(group[:1])} may be one label or two. Spell them alike, or keep them apart (--exact).",
+                    field="exact",
+                )
+            if declared and best not in declared:
+                self.refuse_undeclared(best)
+            spelling |= {text: text if text in declared else best for text in group}
+            merged += [f"{quoted([text])} as {quoted([best])}" for text in group if spelling[text] != text]
+        if merged:
+            more = f" and {len(merged) - 5:,} more" if len(merged) > 5 else ""
+            self.notes.append(f"Read {', '.join(merged[:5])}{more} (--exact keeps spellings apart).")
+        return spelling
+
+    def refuse_undeclared(self, text: str) -> NoReturn:
+        why = f"is not among the categories {quoted(self.options.categories, 12)}. Add it to them, or mend the cell."
+        self.refuse(text, why, field="categories")
+
+    def scale(self, found: Iterable[Label]) -> tuple[Label, ...]:
+        declared = self.options.categories
+        if not declared:
+            return tuple(sorted(found, key=_rank))
+        if self.options.level == "nominal" or not self.numeric_scale():
+            return declared
+        points = [number(text) for text in declared]
+        if None in points or len(set(points)) < len(points):
+            raise InputError(
+                f"At the {self.options.level} level the categories must be different numbers.", field="categories"
+            )
+        return tuple(sorted(point for point in points if point is not None))
+
+
+def _essence(text: str) -> str:
+    """What remains of a label without case, width, a closing period, or the “.0” that programs add to numbers."""
+    plain = " ".join(normalize("NFKC", text).split()) if re.search(r"[\s\uff01-\uff5e]", text) else text
+    if _PLAIN_NUMBER.fullmatch(plain) and re.search(r"[.,]0+$|[.,]\d+[eE]|[eE][+-]", plain):
+        value = number(plain, decimal_comma=True)
+        return plain if value is None or _THOUSANDS.fullmatch(plain) else f"{value:.15g}"
+    return (plain[:-1] if plain.endswith(".") and plain[-2:-1].isalnum() else plain).casefold()
+
+
+def _rank(label: Label) -> tuple[bool, float, str]:
+    """Numbers by their value, then words."""
+    value = number(label) if isinstance(label, str) else label if isinstance(label, float) else None
+    return value is None, value or 0, str(label)

@@ -1,0 +1,191 @@
+"""Tables with a row per rating, Raterlab's own judgements export among them."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from studies import limits
+from studies.csv_text import unguard
+from studies.errors import InputError
+from studies.intake.cells import number, yes_or_no
+from studies.intake.ratings import names
+from studies.intake.ratings.layout import Cells, Layout, without_margins
+from studies.intake.ratings.types import ReadOptions
+from studies.intake.tables import Table
+from studies.intake.tables.columns import Column
+from studies.intake.tables.table import key, quoted
+
+_EXPORTED = ("item", "concept", "rater", "value")
+_NUMBERS = ("position", "time_ms", "first_time_ms", "visits")
+
+
+def is_long(table: Table, options: ReadOptions) -> bool:
+    """Whether a column names the rater, and the rest does not look like a row per item or per rater."""
+    rater = _rater(table, options)
+    if rater is None:
+        item = _item(table, options, None)
+        label = table.known(names.LABEL)
+        return label is not None and item is not None and not _all_differ(table.columns[item])
+    item = _item(table, options, rater)
+    if options.question or (item is not None and (options.rater or table.known(names.LABEL) is not None)):
+        return True
+    return not _all_differ(table.columns[rater if item is None else item])
+
+
+def read_long(table: Table, options: ReadOptions) -> Layout:
+    item, rater, question, labels = _columns(table, options)
+    notes: list[str] = []
+    ids = [item, rater] if question is None else [item, rater, question]
+    table = without_margins(table, ids, labels, notes)
+    items, raters, rows = table.columns[item], table.columns[rater], np.arange(len(table))
+    questions = [Cells(table.title(label), items, raters, table.columns[label], rows) for label in labels]
+    description = (
+        f"A row per rating: items in “{table.title(item)}”, raters in “{table.title(rater)}”, "
+        f"labels in {quoted(table.titles(labels))}"
+    )
+    if question is not None:
+        description += f", and a question for each value of “{table.title(question)}”"
+        questions = [
+            replace(part, name=part.name if len(labels) == 1 else f"{part.name}: {whole.name}")
+            for whole in questions
+            for part in _split(table, whole, table.columns[question])
+        ]
+    return Layout("table", "long", questions, description + ".", table.place, notes)
+
+
+def is_judgements(table: Table) -> bool:
+    keys = set(map(key, table.header))
+    return keys >= {*_EXPORTED, "mode"} and all(
+        not cell or yes_or_no(cell) is not None for cell in table.columns[table.named("value")].values
+    )
+
+
+def read_judgements(table: Table) -> Layout:
+    item, concept, rater, value = indices = [table.named(name) for name in _EXPORTED]
+    notes: list[str] = []
+    table = without_margins(table, [item, concept, rater], [value], notes)
+    columns = [column.map(unguard) for column in table.columns]
+    spelled = {key(name): name for name in _NUMBERS}
+    details, numbers = {}, {}
+    for index, title in enumerate(table.header):
+        if key(title) in spelled:
+            numbers[spelled[key(title)]] = read_numbers(table, index)
+        elif title and index not in indices:
+            details[title.casefold()] = columns[index].map(str.casefold) if key(title) == "mode" else columns[index]
+    values = columns[value].map(lambda cell: cell and "01"[bool(yes_or_no(cell))])
+    whole = Cells("", columns[item], columns[rater], values, np.arange(len(table)), details, numbers)
+    description = "Raterlab's judgements export: a yes or no per item, concept and rater."
+    return Layout("judgements", "long", _split(table, whole, columns[concept]), description, table.place, notes)
+
+
+def read_numbers(table: Table, index: int) -> NDArray[np.float64]:
+    """A column of times or counts. An empty cell is NaN."""
+    column = table.columns[index]
+    values = [number(cell, decimal_comma=not _has_thousands(cell)) if cell else np.nan for cell in column.values]
+    for cell, value in zip(column.values, values, strict=True):
+        if value is None or value < 0:
+            raise InputError(
+                f"{table.place(int(column.equals(cell).argmax()))}: {quoted([cell])} under “{table.title(index)}” is "
+                "not a plain number of 0 or more. Write it like 1234.5, or leave the cell empty."
+            )
+    return np.array(values, np.float64)[column.codes]
+
+
+def _has_thousands(cell: str) -> bool:
+    return cell[-4:-3] == ","
+
+
+def _split(table: Table, whole: Cells, by: Column[str]) -> list[Cells]:
+    if len(by.values) > limits.CONCEPTS:
+        raise InputError(
+            f"{table.name} holds {len(by.values):,} questions, such as {quoted(by.values[:2])}, and the limit is "
+            f"{limits.CONCEPTS}. If these are the items, name their column (--item).",
+            field="item",
+        )
+    order = np.argsort(by.codes.astype(np.int16), kind="stable")
+    parts = np.split(order, np.cumsum(by.counts())[:-1])
+    return [replace(whole.take(rows), name=name) for name, rows in zip(by.values, parts, strict=False)]
+
+
+def _columns(table: Table, options: ReadOptions) -> tuple[int, int, int | None, list[int]]:
+    """The columns of the item, the rater, the question and the labels."""
+    rater = _rater(table, options)
+    item = _item(table, options, rater)
+    labels = [table.named(name, field="labels") for name in dict.fromkeys(options.labels)]
+    question = table.named(options.question, field="question") if options.question else None
+    if not labels and (label := table.known(names.LABEL, but=[item, rater, question])) is not None:
+        labels = [label]
+    if question is None and labels and item is not None and rater is not None:
+        question = _question(table, item, rater, labels)
+    rest = [
+        index
+        for index, title in enumerate(table.header)
+        if index not in (item, rater, question, *labels) and title and key(title) not in names.ASIDE
+    ]
+    # One role without a column, and one column without a role, belong together.
+    if item is None and rater is not None and labels and len(rest) == 1:
+        item = rest[0]
+    elif rater is None and item is not None and labels and len(rest) == 1:
+        rater = rest[0]
+    elif not labels:
+        rest = [index for index in rest if key(table.header[index]) not in names.ITEM + names.RATER]
+        if len(rest) == 1 or all(_is_yes_or_no(table.columns[index]) for index in rest):
+            labels = rest
+    if item is None or rater is None or not labels:
+        role = "item" if item is None else "rater" if rater is None else "label"
+        raise InputError(
+            f"{table.name}: it is not clear which column holds the {role}s. Name it (--{role}). "
+            f"The columns are {quoted(table.titles(), 20)}.",
+            field="labels" if role == "label" else role,
+        )
+    if len({item, rater, question, *labels}) < 3 + len(labels):
+        raise InputError(f"{table.name}: items, raters, questions and labels each need a column of their own.")
+    return item, rater, question, labels
+
+
+def _question(table: Table, item: int, rater: int, labels: list[int]) -> int | None:
+    """A column such as “concept”, unless it only describes the items."""
+    found = table.known(names.QUESTION, but=[item, rater, *labels])
+    return None if found is None or depends_on(table.columns[found], table.columns[item]) else found
+
+
+def depends_on(column: Column[str], other: Column[str]) -> bool:
+    """Whether rows that agree in `other` always agree in `column`."""
+    one_each = np.zeros(len(other.values), np.intp)
+    one_each[other.codes] = column.codes
+    return bool((one_each[other.codes] == column.codes).all())
+
+
+def _rater(table: Table, options: ReadOptions) -> int | None:
+    if options.rater:
+        return table.named(options.rater, field="rater")
+    return table.known(names.RATER, but=_named_by_user(table, options))
+
+
+def _item(table: Table, options: ReadOptions, rater: int | None) -> int | None:
+    """Of the columns with an item's name, the first that is neither a row number nor the same throughout."""
+    if options.item:
+        return table.named(options.item, field="item")
+    taken = [rater, *_named_by_user(table, options)]
+    found: list[int] = []
+    while (index := table.known(names.ITEM, but=taken + list(found))) is not None:
+        if 1 < len(table.columns[index].values) < len(table):
+            return index
+        found.append(index)
+        if key(table.header[index]) in ("item", "itemid"):
+            return index
+    return found[0] if found else None
+
+
+def _named_by_user(table: Table, options: ReadOptions) -> list[int | None]:
+    given = [("item", options.item), ("question", options.question), *(("labels", n) for n in options.labels)]
+    return [table.named(name, field=field) for field, name in given if name]
+
+
+def _all_differ(column: Column[str]) -> bool:
+    return len(column.values) == len(column)
+
+
+def _is_yes_or_no(column: Column[str]) -> bool:
+    return all(yes_or_no(cell) is not None for cell in column.values if cell)

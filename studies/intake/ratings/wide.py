@@ -1,0 +1,173 @@
+"""Tables with a column per rater, or with a row per rater and a column per item."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+
+from studies.errors import InputError
+from studies.intake.cells import number
+from studies.intake.ratings import names
+from studies.intake.ratings.layout import Cells, Layout, without_margins
+from studies.intake.ratings.types import ReadOptions, Shape
+from studies.intake.tables import Table
+from studies.intake.tables.columns import Column
+from studies.intake.tables.table import key, quoted
+
+
+def wide_shape(table: Table, options: ReadOptions) -> Shape:
+    """Raters are in rows where a column of distinct names is headed like a rater, or the others like items."""
+    if options.item:
+        return "wide"
+    rater = table.named(options.rater, field="rater") if options.rater else table.known(names.RATER)
+    if rater is not None and (options.rater or (rater == 0 and table.known(names.ITEM) is None)):
+        return "raters-in-rows"
+    stems = {_stem(title) for title in table.header[1:]}
+    row_stems = {_stem(cell) for cell in table.columns[0].values[:100]}
+    in_rows = (stems and stems <= {*names.ITEM, "q"}) or (row_stems <= set(names.RATER) and len(table) > 1)
+    return "raters-in-rows" if in_rows else "wide"
+
+
+def lacks_header(table: Table) -> bool:
+    """Whether the row that was taken for the header is made of the same labels as the rows below it."""
+    titles = [title for title in table.header[1:] if title]
+    if not titles or table.row_word != "row" or key(table.header[0]) in names.ITEM + names.RATER:
+        return False
+    labels = {cell for column in table.columns[1:] for cell in column.values}
+    numbers = [number(title, decimal_comma=True) for title in titles]
+    if None not in numbers and table.header[0] and number(table.header[0], decimal_comma=True) is not None:
+        return [number(title) for title in table.header] not in (
+            [*range(len(table.header))],
+            [*range(1, len(table.header) + 1)],
+        )
+    return bool(table.header[0]) and None in numbers and labels.issuperset(titles)
+
+
+def read_wide(table: Table, options: ReadOptions, shape: Shape) -> Layout:
+    by_row, by_column = ("rater", "item") if shape == "raters-in-rows" else ("item", "rater")
+    notes: list[str] = []
+    chosen = [table.named(name, field="labels") for name in dict.fromkeys(options.labels)]
+    given = options.rater if shape == "raters-in-rows" else options.item
+    ids = table.named(given, field=by_row) if given else _row_names(table, shape, chosen)
+    indices = [index for index in chosen if index != ids] or _label_columns(table, ids, notes)
+    _check_columns(table, indices, by_column)
+    if ids is None:
+        row_names = Column([str(row) for row in range(1, len(table) + 1)], np.arange(len(table)))
+    else:
+        table = without_margins(table, [ids], indices, notes)
+        row_names = table.columns[ids]
+        if options.shape is None and len(row_names.values) <= len(table) * 2 / 3:
+            raise InputError(
+                f"{table.name} seems to have a row per rating, as the values of “{table.title(ids)}” repeat. Name its "
+                f"columns (--item, --rater, --label), or its shape (--shape). They are {quoted(table.titles(), 20)}.",
+                field="shape",
+            )
+    filled = [np.flatnonzero(~table.columns[index].equals("")) for index in indices]
+    rows = np.concatenate(filled)
+    cells = Column.joined([table.columns[index].take(at) for index, at in zip(indices, filled, strict=True)])
+    column_names = Column.of(table.titles(indices)).take(np.repeat(np.arange(len(indices)), [*map(len, filled)]))
+    items, raters = row_names.take(rows), column_names
+    if shape == "raters-in-rows":
+        items, raters = raters, items
+    question = Cells("label", items, raters, cells, rows).take(np.argsort(rows, kind="stable"))
+    notes += _doubts(table, indices, shape, options)
+    named = "numbered from 1" if ids is None else f"named in “{table.title(ids)}”"
+    description = f"A row per {by_row}, {named}, and a column per {by_column}: {quoted(table.titles(indices))}."
+    return Layout("table", shape, [question], description, table.place, notes)
+
+
+def _row_names(table: Table, shape: Shape, chosen: list[int]) -> int | None:
+    """The column that names the rows. None where every column holds labels."""
+    keys = names.RATER if shape == "raters-in-rows" else (*names.ITEM, "name", "no", "nr")
+    if (known := table.known(keys, but=chosen)) is not None:
+        return known
+    if 0 in chosen:
+        return None
+    first, others = table.columns[0], table.columns[1:]
+    title, stems = table.header[0], {_stem(title) for title in table.header[1:]}
+    if any(table.header) and (not title or key(title) in ("index", "unnamed0")):
+        return 0
+    if title and (stems == {_stem(title)} or _stem(title) in names.RATER) and shape == "wide":
+        return None
+    own = {cell for cell in first.values if cell}
+    labels = {cell for column in others for cell in column.values if cell}
+    numbers = [number(cell, decimal_comma=True) for cell in first.cells()[:1000] if key(cell) not in names.TOTALS]
+    if None in numbers:
+        return 0 if len(own - labels) > len(own) / 2 else None
+    # Whole numbers that never fall are names, unless they are few enough to be points of the scale.
+    steps = [later - earlier for earlier, later in pairwise(n for n in numbers if n is not None)]
+    rising = all(step >= 0 and step.is_integer() for step in steps) and len(own) > 1
+    if rising and (all(steps) or len(own - labels) > len(own) / 2):
+        return 0
+    return 0 if len(own) > 2 * len(labels) or (labels and not any(map(_is_number, labels))) else None
+
+
+def _label_columns(table: Table, ids: int | None, notes: list[str]) -> list[int]:
+    """All columns but those that are named like a remark or a total, or hold other things than the rest."""
+    others = [index for index in range(len(table.header)) if index != ids]
+    aside = names.ASIDE.union(names.ITEM)
+    indices = [
+        index
+        for index in others
+        if key(table.header[index]) not in aside and (table.header[index] or not any(table.header))
+    ]
+    held = {index: {cell.casefold() for cell in table.columns[index].values if cell} for index in indices}
+    columns_with = Counter(cell for cells in held.values() for cell in cells)
+    stems = Counter(_stem(table.header[index]) for index in indices)
+    numeric = {index for index, cells in held.items() if sum(map(_is_number, cells)) > len(cells) / 2}
+
+    def belongs(index: int) -> bool:
+        return (
+            any(columns_with[cell] > 1 for cell in held[index])
+            or stems[_stem(table.header[index])] > 1
+            or (index in numeric and len(numeric) > 1)
+        )
+
+    if len(fitting := list(filter(belongs, indices))) > 1:
+        indices = fitting
+    if left_out := sorted(set(others) - set(indices)):
+        notes.append(f"Not read as ratings: {quoted(table.titles(left_out))} (--label names the columns to read).")
+    return indices
+
+
+def _check_columns(table: Table, indices: list[int], by_column: str) -> None:
+    if len(indices) < (2 if by_column == "rater" else 1):
+        raise InputError(
+            f"{table.name} needs columns for item, rater and label, or a column for each of two or more raters. "
+            f"It has {quoted(table.titles(), 20)}. Name the ones to read (--item, --rater, --label)."
+        )
+    twice = [title for title, count in Counter(table.titles(indices)).items() if count > 1]
+    if twice:
+        raise InputError(
+            f"{table.name} has more than one column called {quoted(twice)}. Give each {by_column} its own name, "
+            "or say that there is no header (--header-row 0).",
+            field="header_row",
+        )
+
+
+def _doubts(table: Table, indices: list[int], shape: Shape, options: ReadOptions) -> list[str]:
+    doubts = []
+    if shape == "wide" and options.shape is None and len(indices) > len(table):
+        doubts.append(
+            f"This gives more raters ({len(indices):,}) than items ({len(table):,}). "
+            "If each row is a rater, say so (--shape raters-in-rows)."
+        )
+    columns = [table.columns[index] for index in indices]
+    if len(table) >= 5 and all(cell.isascii() and cell.isdigit() for column in columns for cell in column.values):
+        sums = sum(np.array(column.values, np.float64)[column.codes] for column in columns)
+        if np.ptp(sums) == 0 and any(len(column.values) > 1 for column in columns):
+            doubts.append(
+                "Every row has the same sum. If the cells count raters per label, these results are wrong: give the "
+                "ratings themselves, or use agreement.Ratings.from_counts."
+            )
+    return doubts
+
+
+def _stem(title: str) -> str:
+    """“Rater 1” and “Rater B” are both “rater”, and “A” and “B” are both “”."""
+    return key(re.sub(r"(\d+|(?<![A-Z])[A-Z]|[ _-][a-z])$", "", title[-100:]))
+
+
+def _is_number(cell: str) -> bool:
+    return number(cell, decimal_comma=True) is not None

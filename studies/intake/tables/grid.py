@@ -1,0 +1,101 @@
+"""The cells of a file as text, before any row is taken for the header."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from pathlib import Path
+from unicodedata import normalize
+
+import numpy as np
+
+from studies import limits
+from studies.errors import InputError
+from studies.intake.tables.columns import Codes, Column
+
+_PADDING = " \t\r\n\x0b\x0c\x1a\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
+_CELLS_AT_ONCE = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    columns: list[Column[str]]
+    numbers: Codes
+    """Each row's number in the file, from 1."""
+    lengths: Codes | None = None
+    """How many cells each row had before it was padded, where that can differ."""
+    sheet: str = ""
+
+    def row(self, index: int) -> list[str]:
+        return [column[index] for column in self.columns]
+
+
+def clean(cell: str) -> str:
+    """A cell without the differences that cannot be seen: padding, line ends, and how accents are stored."""
+    if not cell.isprintable():
+        cell = cell.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    return normalize("NFC", cell.strip(_PADDING))
+
+
+def grid_of(name: str, rows: Iterable[Sequence[str]]) -> Grid:
+    """Rows of any length as columns. Only a batch of rows is held as strings at a time."""
+    remaining = iter(rows)
+    parts: list[list[Column[str]]] = []
+    lengths: list[int] = []
+    while batch := list(islice(remaining, max(100, _CELLS_AT_ONCE // (len(parts) or 10)))):
+        before = len(lengths)
+        lengths += map(len, batch)
+        width = max(len(parts), *lengths[before:])
+        check_size(name, rows=len(lengths), columns=width)
+        parts += [[_blank(before)] for _ in range(width - len(parts))]
+        for part, cells in zip_longest(parts, zip_longest(*batch, fillvalue="")):
+            part.append(Column.of(cells) if cells else _blank(len(batch)))
+    columns = [Column.joined(part).map(clean) for part in parts]
+    return Grid(columns, np.arange(1, len(lengths) + 1), np.array(lengths, np.intp))
+
+
+def check_size(name: str, *, rows: int, columns: int) -> None:
+    sizes = {
+        "rows": (rows, limits.TABLE_ROWS),
+        "columns": (columns, limits.TABLE_COLUMNS),
+        "cells": (rows * columns, limits.TABLE_CELLS),
+    }
+    for what, (size, limit) in sizes.items():
+        if size > limit:
+            raise InputError(f"{name} has more than {limit:,} {what}. Split it, or remove what is not needed.")
+
+
+def read_bytes(path: Path, *, limit: int) -> bytes:
+    try:
+        too_large = path.stat().st_size > limit
+        if not too_large:
+            with path.open("rb") as file:
+                data = file.read(limit + 1)  # A pipe does not know its size.
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check its name.") from error
+    if too_large or len(data) > limit:
+        raise InputError(f"{path.name} is larger than {limit // limits.MB:,} MB. Split it into smaller files.")
+    return data
+
+
+def decode(name: str, data: bytes, encoding: str = "") -> str:
+    if not encoding and not data.isascii():
+        import chardet
+
+        era = chardet.EncodingEra.MODERN_WEB
+        found = chardet.detect(data, max_bytes=len(data), encoding_era=era, prefer_superset=True)["encoding"]
+        if found is None:
+            raise InputError(f"{name} is not a table. Save it as CSV, TSV, XLSX or JSON Lines.")
+        encoding = found
+    try:
+        text = data.decode(encoding or "ascii")
+        text.encode()  # Some codecs yield lone surrogates, which nothing downstream can store.
+    except (ValueError, LookupError) as error:
+        raise InputError(
+            f"{name} cannot be read as {encoding} text. Save it as UTF-8, or name its encoding (--encoding).",
+            field="encoding",
+        ) from error
+    return text.removeprefix("\ufeff")
+
+
+def _blank(rows: int) -> Column[str]:
+    return Column([""] if rows else [], np.zeros(rows, np.intp))

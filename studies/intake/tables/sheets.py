@@ -1,0 +1,107 @@
+"""XLSX workbooks."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from datetime import date, time
+from pathlib import Path
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from studies import limits
+from studies.errors import InputError
+from studies.intake.archives import ZIP_ERRORS, check_expansion
+from studies.intake.tables.grid import Grid, grid_of
+
+_FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]{0,200}?\br\s*=\s*["']([A-Za-z]+)(\d{1,12})[^<>/]{0,200}>""")
+
+
+def read_sheets(path: Path, *, only: str = "") -> tuple[list[str], Iterator[Grid]]:
+    """The names of the visible sheets, and their cells (or those of the sheet named), read as they are asked for."""
+    try:
+        _check_extent(path)
+        with path.open("rb") as file:
+            workbook = CalamineWorkbook.from_filelike(file)
+    except (CalamineError, *ZIP_ERRORS) as error:
+        raise _damaged(path) from error
+    names = [
+        sheet.name
+        for sheet in workbook.sheets_metadata
+        if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+    ]
+    chosen = [name for name in names if not only or name.strip().casefold() == only.strip().casefold()]
+    if only and not chosen:
+        raise InputError(f"{path.name} has no sheet “{only}”. Its sheets are {', '.join(names)}.", field="sheet")
+    return names, (_grid(path, workbook, name) for name in chosen)
+
+
+def _check_extent(path: Path) -> None:
+    """calamine allocates the rectangle around a sheet's cells, so one far-off cell could take all memory."""
+    with zipfile.ZipFile(path) as archive:
+        check_expansion(archive, path)
+        entries = archive.infolist()
+        if "xl/workbook.xml" not in {entry.filename.lower().replace("\\", "/") for entry in entries}:
+            raise _damaged(path)
+        if sum(entry.file_size for entry in entries) > limits.TABLE_BYTES:
+            raise InputError(f"{path.name} unpacks to more than {limits.TABLE_BYTES // limits.MB:,} MB. Save it as CSV.")
+        for entry in entries:
+            rows = columns = 0
+            with archive.open(entry) as part:
+                overlap = b""
+                while piece := part.read(limits.MB):
+                    cells = _FILLED_CELL.findall(overlap + piece)
+                    rows = max([rows, *map(int, {row for _, row in cells})])
+                    columns = max([columns, *map(_column_number, {letters for letters, _ in cells})])
+                    overlap = piece[-500:]
+            if rows * columns > limits.SHEET_CELLS:
+                raise InputError(
+                    f"{path.name} has a sheet that reaches row {rows:,} and column {columns:,}, which is more than "
+                    f"{limits.SHEET_CELLS:,} cells. Delete stray cells far from the table, or save it as CSV."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters.upper()[:7][::-1]))
+
+
+def _grid(path: Path, workbook: CalamineWorkbook, name: str) -> Grid:
+    try:
+        rows = _cells(workbook.get_sheet_by_name(name))
+    except (CalamineError, ValueError, OverflowError, OSError) as error:
+        raise _damaged(path) from error
+    grid = grid_of(path.name, rows)
+    return Grid(grid.columns, grid.numbers, sheet=name)
+
+
+def _cells(sheet: CalamineSheet) -> list[list[str]]:
+    rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
+    # A cell that is merged down a column, as an item's name often is, holds for each of its rows.
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right and top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    return rows
+
+
+def _text(cell: object) -> str:
+    """The cell as a spreadsheet would save it in a CSV file."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 2**53 else f"{cell:.15g}"
+    if isinstance(cell, CellError):
+        return cell.value
+    return cell.isoformat() if isinstance(cell, date | time) else str(cell)
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(f"{path.name} is not an XLSX workbook, or is damaged. Save it again as XLSX or CSV.")
