@@ -66,12 +66,16 @@ def read_items(path: Path, concepts: Sequence[str] = ()) -> list[ItemRow]:
         return [""] * len(table) if index is None else table.columns[index].cells()
 
     rows = []
-    for row, (name, file, passage, group) in enumerate(zip(*map(cells, (named, image, text, unit)), strict=True)):
+    for row, (name, file, passage, group) in enumerate(
+        zip(*map(cells, (named, image, text, unit)), strict=True)
+    ):
         file = _image_name(table, row, file or (name if not passage and is_image_name(name) else ""))
         if named is None:
             name = f"passage-{row + 1}" if passage else file
         if text is not None and not passage and not file:
-            raise InputError(f"{table.place(row)}: there is neither a text nor an image. Add one, or delete the row.")
+            raise InputError(
+                f"{table.place(row)}: there is neither a text nor an image. Add one, or delete the row."
+            )
         rows.append(
             ItemRow(
                 name=name,
@@ -153,7 +157,9 @@ def _check_names(table: Table, rows: list[ItemRow]) -> None:
         if not row.name:
             raise InputError(f"{table.place(index)}: the item has no name. Give it one, or delete the row.")
         if max(len(row.name), len(row.unit), len(row.image)) > NAME_LENGTH:
-            raise InputError(f"{table.place(index)}: a name is longer than {NAME_LENGTH} characters. Shorten it.")
+            raise InputError(
+                f"{table.place(index)}: a name is longer than {NAME_LENGTH} characters. Shorten it."
+            )
         if (earlier := seen.setdefault(row.name, index)) != index:
             raise InputError(
                 f"{table.place(index)}: the item {quoted([row.name])} is also in {table.row_word} "

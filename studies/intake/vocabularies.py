@@ -39,7 +39,11 @@ def read_vocabularies(source: Path | str) -> list[dict[str, Any]]:
     if isinstance(source, Path) and source.suffix.lower() not in (".txt", ".md"):
         return _vocabularies(_from_table(read_table(source, _is_header)))
     name = source.name if isinstance(source, Path) else "The pasted text"
-    text = decode(name, read_bytes(source, limit=limits.STUDY_FILE_BYTES)) if isinstance(source, Path) else source
+    text = (
+        decode(name, read_bytes(source, limit=limits.STUDY_FILE_BYTES))
+        if isinstance(source, Path)
+        else source
+    )
     text = text.encode(errors="replace").decode()
     first = next((line for line in text.splitlines() if line.strip() and not line.startswith("```")), "")
     if not first:
@@ -64,7 +68,9 @@ def _from_table(table: Table) -> Iterator[_Entry]:
     in_percent = indices[2] is not None and "%" in table.header[indices[2]]
     vocabulary = ""
     for row in range(len(table)):
-        name, definition, share, own = ("" if index is None else table.columns[index][row] for index in indices)
+        name, definition, share, own = (
+            "" if index is None else table.columns[index][row] for index in indices
+        )
         vocabulary = own or vocabulary  # People name a vocabulary on its first row only.
         share += "%" if share and in_percent and not share.endswith("%") else ""
         yield _Entry(table.place(row), name, definition, share, vocabulary)
@@ -91,7 +97,9 @@ def _vocabularies(entries: Iterable[_Entry]) -> list[dict[str, Any]]:
         if not entry.name:
             raise InputError(f"{entry.place}: the concept has no name. Give it one, or delete it.")
         if entry.name.casefold() in seen:
-            raise InputError(f"{entry.place}: {quoted([entry.name])} is there twice. Give each concept its own name.")
+            raise InputError(
+                f"{entry.place}: {quoted([entry.name])} is there twice. Give each concept its own name."
+            )
         seen.add(entry.name.casefold())
         if len(seen) > limits.CONCEPTS:
             raise InputError(f"{entry.place}: a study takes at most {limits.CONCEPTS} concepts.")

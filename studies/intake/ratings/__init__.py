@@ -41,7 +41,9 @@ def read_ratings_table(path: Path, options: ReadOptions) -> Table:
     is_named = given or names.is_header(set(map(key, table.header)))
     if options.header_row is None and not is_named and wide.lacks_header(table):
         table = read(0)
-        table.notes.append("The first row was read as ratings, not as column names (--header-row 1 changes that).")
+        table.notes.append(
+            "The first row was read as ratings, not as column names (--header-row 1 changes that)."
+        )
     return table
 
 
@@ -49,7 +51,9 @@ def ratings_in(table: Table, options: ReadOptions) -> RatingsFile:
     _check(options)
     layout = _layout(table, options)
     if len(layout.questions) > limits.CONCEPTS:
-        raise InputError(f"{table.name} holds more than {limits.CONCEPTS} questions. Name the ones to read (--label).")
+        raise InputError(
+            f"{table.name} holds more than {limits.CONCEPTS} questions. Name the ones to read (--label)."
+        )
     if layout.source == "judgements":
         options = ReadOptions(categories=("0", "1"))
     notes = [*table.notes, *layout.notes]
@@ -64,7 +68,9 @@ def ratings_in(table: Table, options: ReadOptions) -> RatingsFile:
             own += doubts_about(question, options.level) if layout.source != "judgements" else ()
         notes += own if len(layout.questions) == 1 else [f"{cells.name}: {note}" for note in own]
     if not questions:
-        raise InputError(f"{table.name} holds no ratings: every label is empty or missing. {layout.description}")
+        raise InputError(
+            f"{table.name} holds no ratings: every label is empty or missing. {layout.description}"
+        )
     description = layout.description
     if any(question.has_sets for question in questions):
         empty = "the empty set" if layout.shape == "long" else "missing"

@@ -71,7 +71,11 @@ class _Reader:
         for separator in "" if self.options.exact else _SET_SEPARATORS:
             for text in texts:
                 is_joined = separator in text and number(text, decimal_comma=True) is None
-                if is_joined and text not in self.options.categories and alone.issuperset(members(text, separator)):
+                if (
+                    is_joined
+                    and text not in self.options.categories
+                    and alone.issuperset(members(text, separator))
+                ):
                     self.notes.append(
                         f"Cells such as {quoted([text])} were read as sets of labels (--exact keeps them whole)."
                     )
@@ -92,7 +96,11 @@ class _Reader:
 
     def numeric_scale(self) -> bool:
         declared = self.options.categories
-        return self.options.level != "ordinal" or not declared or all(number(text) is not None for text in declared)
+        return (
+            self.options.level != "ordinal"
+            or not declared
+            or all(number(text) is not None for text in declared)
+        )
 
     def without_missing(self, texts: list[str]) -> list[str]:
         """“NA” among numbers is a gap. Among words it may be North America, so there it stays a label."""
@@ -104,7 +112,9 @@ class _Reader:
             self.notes.append(f"Read as no rating: {quoted(marks)} (--exact keeps such cells as labels).")
             return others
         if doubtful := [mark for mark in marks if mark.casefold() not in ("none", "-", "?", "#n/a")]:
-            self.notes.append(f"Read as a label: {quoted(doubtful)}. If it means no rating, say so (--missing).")
+            self.notes.append(
+                f"Read as a label: {quoted(doubtful)}. If it means no rating, say so (--missing)."
+            )
         return [text for text in texts if text != "#N/A"]
 
     def numbers(self, texts: list[str]) -> dict[str, float]:
@@ -116,7 +126,11 @@ class _Reader:
         for text in texts:
             value = number(text, decimal_comma=True)
             if value is None:
-                mend = "List the labels in their order (--categories)" if self.options.level == "ordinal" else "Mend it"
+                mend = (
+                    "List the labels in their order (--categories)"
+                    if self.options.level == "ordinal"
+                    else "Mend it"
+                )
                 self.refuse(
                     text,
                     f"is not a number, as the {self.options.level} level needs. {mend}, or say that it means no "
@@ -124,7 +138,9 @@ class _Reader:
                     field="level",
                 )
             if value < 0 and self.options.level == "ratio":
-                self.refuse(text, "is negative, which a ratio scale cannot be. Use the interval level.", field="level")
+                self.refuse(
+                    text, "is negative, which a ratio scale cannot be. Use the interval level.", field="level"
+                )
             if abs(value) > 1e100:
                 self.refuse(text, "is too large to compute with. Mend it, or empty the cell.")
             if scale is not None and value not in scale:
@@ -142,7 +158,13 @@ class _Reader:
         merged = []
         for essence, group in same.items():
             best = min(group, key=lambda text: (text not in declared, len(text), -counts.get(text, 0), text))
-            if len(group) > 1 and not declared and len(essence) < 3 and essence.isalpha() and essence not in ("y", "n", "no"):
+            if (
+                len(group) > 1
+                and not declared
+                and len(essence) < 3
+                and essence.isalpha()
+                and essence not in ("y", "n", "no")
+            ):
                 self.refuse(
                     group[1],
                     f"and {quoted(group[:1])} may be one label or two. Spell them alike, or keep them apart (--exact).",
@@ -170,7 +192,8 @@ class _Reader:
         points = [number(text) for text in declared]
         if None in points or len(set(points)) < len(points):
             raise InputError(
-                f"At the {self.options.level} level the categories must be different numbers.", field="categories"
+                f"At the {self.options.level} level the categories must be different numbers.",
+                field="categories",
             )
         return tuple(sorted(point for point in points if point is not None))
 

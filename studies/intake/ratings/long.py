@@ -72,17 +72,23 @@ def read_judgements(table: Table) -> Layout:
         if key(title) in spelled:
             numbers[spelled[key(title)]] = read_numbers(table, index)
         elif title and index not in indices:
-            details[title.casefold()] = columns[index].map(str.casefold) if key(title) == "mode" else columns[index]
+            details[title.casefold()] = (
+                columns[index].map(str.casefold) if key(title) == "mode" else columns[index]
+            )
     values = columns[value].map(lambda cell: cell and "01"[bool(yes_or_no(cell))])
     whole = Cells("", columns[item], columns[rater], values, np.arange(len(table)), details, numbers)
     description = "Raterlab's judgements export: a yes or no per item, concept and rater."
-    return Layout("judgements", "long", _split(table, whole, columns[concept]), description, table.place, notes)
+    return Layout(
+        "judgements", "long", _split(table, whole, columns[concept]), description, table.place, notes
+    )
 
 
 def read_numbers(table: Table, index: int) -> NDArray[np.float64]:
     """A column of times or counts. An empty cell is NaN."""
     column = table.columns[index]
-    values = [number(cell, decimal_comma=not _has_thousands(cell)) if cell else np.nan for cell in column.values]
+    values = [
+        number(cell, decimal_comma=not _has_thousands(cell)) if cell else np.nan for cell in column.values
+    ]
     for cell, value in zip(column.values, values, strict=True):
         if value is None or value < 0:
             raise InputError(
@@ -140,7 +146,9 @@ def _columns(table: Table, options: ReadOptions) -> tuple[int, int, int | None, 
             field="labels" if role == "label" else role,
         )
     if len({item, rater, question, *labels}) < 3 + len(labels):
-        raise InputError(f"{table.name}: items, raters, questions and labels each need a column of their own.")
+        raise InputError(
+            f"{table.name}: items, raters, questions and labels each need a column of their own."
+        )
     return item, rater, question, labels
 
 

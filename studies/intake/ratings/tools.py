@@ -71,9 +71,15 @@ def read_label_studio(table: Table, options: ReadOptions) -> Layout:
     order = np.lexsort((read_numbers(table, table.named("annotation_id")), table.columns[task].codes))
     questions = []
     for name, indices in controls:
-        cells = _answers([_choices(row) for row in _rows(table, indices)], options, empty_counts=_are_choices(table, indices))
+        cells = _answers(
+            [_choices(row) for row in _rows(table, indices)],
+            options,
+            empty_counts=_are_choices(table, indices),
+        )
         rows = np.arange(len(table))
-        questions.append(Cells(name, table.columns[item], table.columns[rater], cells, rows, {}, numbers).take(order))
+        questions.append(
+            Cells(name, table.columns[item], table.columns[rater], cells, rows, {}, numbers).take(order)
+        )
     description = (
         f"A Label Studio export: items in “{table.title(item).removeprefix('data.')}”, raters in “annotator”, "
         f"labels in {quoted(name for name, _ in controls)}."
@@ -144,7 +150,9 @@ def _are_choices(table: Table, indices: list[int]) -> bool:
 
 
 def is_potato(table: Table) -> bool:
-    return set(map(key, table.header)) >= {"instanceid", "userid"} and any("." in title for title in table.header)
+    return set(map(key, table.header)) >= {"instanceid", "userid"} and any(
+        "." in title for title in table.header
+    )
 
 
 def read_potato(table: Table, options: ReadOptions) -> Layout:
@@ -159,13 +167,19 @@ def read_potato(table: Table, options: ReadOptions) -> Layout:
             labels[index] = label
     schemes = _chosen(table, groups, options) if options.labels else list(groups.items())
     if not schemes:
-        raise InputError(f"{table.name} is a Potato export that holds no choices or ratings. Export its labels.")
+        raise InputError(
+            f"{table.name} is a Potato export that holds no choices or ratings. Export its labels."
+        )
     notes: list[str] = []
     table = without_margins(table, [item, rater], list(labels), notes)
     questions = []
     for name, indices in schemes:
         answers = [
-            [_potato_label(labels[index], cell) for index, cell in zip(indices, row, strict=True) if _ticked(labels[index], cell)]
+            [
+                _potato_label(labels[index], cell)
+                for index, cell in zip(indices, row, strict=True)
+                if _ticked(labels[index], cell)
+            ]
             for row in _rows(table, indices)
         ]
         cells = _answers(answers, options, empty_counts=any(len(answer) > 1 for answer in answers))
@@ -174,7 +188,9 @@ def read_potato(table: Table, options: ReadOptions) -> Layout:
         "Potato writes no row for an answer with nothing ticked. Such answers look like items that were not seen "
         "and count as missing, so agreement that nothing applies is not in these results."
     )
-    description = f"A Potato export: items in “instance_id”, raters in “user_id”, labels of {quoted(dict(schemes))}."
+    description = (
+        f"A Potato export: items in “instance_id”, raters in “user_id”, labels of {quoted(dict(schemes))}."
+    )
     return Layout("potato", "long", questions, description, table.place, notes)
 
 
@@ -184,13 +200,19 @@ def _ticked(label: str, cell: str) -> bool:
 
 def _potato_label(label: str, cell: str) -> str:
     """A ticked box holds its own name, its key or “true”. A slider or a number field holds the value."""
-    return cell if label in ("slider", "number", "value", "select-one") or cell.casefold() == label.casefold() else label
+    return (
+        cell
+        if label in ("slider", "number", "value", "select-one") or cell.casefold() == label.casefold()
+        else label
+    )
 
 
 def _chosen(table: Table, groups: dict[str, list[int]], options: ReadOptions) -> list[tuple[str, list[int]]]:
     for name in options.labels:
         if name not in groups:
-            raise InputError(f"{table.name} has no labels called “{name}”. It has {quoted(groups, 20)}.", field="labels")
+            raise InputError(
+                f"{table.name} has no labels called “{name}”. It has {quoted(groups, 20)}.", field="labels"
+            )
     return [(name, groups[name]) for name in dict.fromkeys(options.labels)]
 
 

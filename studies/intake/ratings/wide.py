@@ -66,14 +66,18 @@ def read_wide(table: Table, options: ReadOptions, shape: Shape) -> Layout:
     filled = [np.flatnonzero(~table.columns[index].equals("")) for index in indices]
     rows = np.concatenate(filled)
     cells = Column.joined([table.columns[index].take(at) for index, at in zip(indices, filled, strict=True)])
-    column_names = Column.of(table.titles(indices)).take(np.repeat(np.arange(len(indices)), [*map(len, filled)]))
+    column_names = Column.of(table.titles(indices)).take(
+        np.repeat(np.arange(len(indices)), [*map(len, filled)])
+    )
     items, raters = row_names.take(rows), column_names
     if shape == "raters-in-rows":
         items, raters = raters, items
     question = Cells("label", items, raters, cells, rows).take(np.argsort(rows, kind="stable"))
     notes += _doubts(table, indices, shape, options)
     named = "numbered from 1" if ids is None else f"named in “{table.title(ids)}”"
-    description = f"A row per {by_row}, {named}, and a column per {by_column}: {quoted(table.titles(indices))}."
+    description = (
+        f"A row per {by_row}, {named}, and a column per {by_column}: {quoted(table.titles(indices))}."
+    )
     return Layout("table", shape, [question], description, table.place, notes)
 
 
@@ -92,7 +96,9 @@ def _row_names(table: Table, shape: Shape, chosen: list[int]) -> int | None:
         return None
     own = {cell for cell in first.values if cell}
     labels = {cell for column in others for cell in column.values if cell}
-    numbers = [number(cell, decimal_comma=True) for cell in first.cells()[:1000] if key(cell) not in names.TOTALS]
+    numbers = [
+        number(cell, decimal_comma=True) for cell in first.cells()[:1000] if key(cell) not in names.TOTALS
+    ]
     if None in numbers:
         return 0 if len(own - labels) > len(own) / 2 else None
     # Whole numbers that never fall are names, unless they are few enough to be points of the scale.
@@ -127,7 +133,9 @@ def _label_columns(table: Table, ids: int | None, notes: list[str]) -> list[int]
     if len(fitting := list(filter(belongs, indices))) > 1:
         indices = fitting
     if left_out := sorted(set(others) - set(indices)):
-        notes.append(f"Not read as ratings: {quoted(table.titles(left_out))} (--label names the columns to read).")
+        notes.append(
+            f"Not read as ratings: {quoted(table.titles(left_out))} (--label names the columns to read)."
+        )
     return indices
 
 
@@ -154,7 +162,9 @@ def _doubts(table: Table, indices: list[int], shape: Shape, options: ReadOptions
             "If each row is a rater, say so (--shape raters-in-rows)."
         )
     columns = [table.columns[index] for index in indices]
-    if len(table) >= 5 and all(cell.isascii() and cell.isdigit() for column in columns for cell in column.values):
+    if len(table) >= 5 and all(
+        cell.isascii() and cell.isdigit() for column in columns for cell in column.values
+    ):
         sums = sum(np.array(column.values, np.float64)[column.codes] for column in columns)
         if np.ptp(sums) == 0 and any(len(column.values) > 1 for column in columns):
             doubts.append(

@@ -31,7 +31,9 @@ def read_table(
     """Read a table, whose format is told from its content. `header_row` counts from 1, and 0 means none."""
     data = read_bytes(path, limit=limits.TABLE_BYTES)
     if data.startswith(_OLD_OFFICE):
-        raise InputError(f"{path.name} is an old XLS workbook, or has a password. Save it as plain XLSX or CSV.")
+        raise InputError(
+            f"{path.name} is an old XLS workbook, or has a password. Save it as plain XLSX or CSV."
+        )
     if not data.startswith(b"PK\x03\x04"):
         text = decode(path.name, data, encoding)
         return table_from_text(path.name, text, is_header, header_row=header_row, unpack=unpack)
@@ -78,7 +80,9 @@ def _with_header(name: str, grid: Grid, is_header: IsHeader, header_row: int | N
     elif 0 <= header_row <= len(grid.numbers):
         header_at = header_row - 1 if header_row else None
     else:
-        raise InputError(f"{name} has no row {header_row}. Name the row of the column names.", field="header_row")
+        raise InputError(
+            f"{name} has no row {header_row}. Name the row of the column names.", field="header_row"
+        )
     table = table_of(name, grid, header_at)
     if not len(table):
         raise InputError(f"{name} has column names ({quoted(table.titles())}) but no rows below them.")

@@ -44,7 +44,9 @@ def find_separator(text: str) -> str:
 
     def evenness(separator: str) -> tuple[int, int]:
         lengths: Counter[int] = Counter()
-        reader = csv.reader(io.StringIO(text[:_SAMPLE], newline=""), delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(
+            io.StringIO(text[:_SAMPLE], newline=""), delimiter=separator, skipinitialspace=True
+        )
         with suppress(csv.Error):
             lengths.update(len(row) for row in islice(reader, 200) if len(row) > 1)
         return lengths.total(), max(lengths.values(), default=0)

@@ -61,7 +61,9 @@ def check_size(name: str, *, rows: int, columns: int) -> None:
     }
     for what, (size, limit) in sizes.items():
         if size > limit:
-            raise InputError(f"{name} has more than {limit:,} {what}. Split it, or remove what is not needed.")
+            raise InputError(
+                f"{name} has more than {limit:,} {what}. Split it, or remove what is not needed."
+            )
 
 
 def read_bytes(path: Path, *, limit: int) -> bytes:
@@ -73,7 +75,9 @@ def read_bytes(path: Path, *, limit: int) -> bytes:
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check its name.") from error
     if too_large or len(data) > limit:
-        raise InputError(f"{path.name} is larger than {limit // limits.MB:,} MB. Split it into smaller files.")
+        raise InputError(
+            f"{path.name} is larger than {limit // limits.MB:,} MB. Split it into smaller files."
+        )
     return data
 
 

@@ -46,7 +46,9 @@ def read_records(name: str, text: str, unpack: Unpack | None = None) -> Grid:
     except RecursionError as error:
         raise InputError(f"{name} is nested too deeply. Write one flat object per line.") from error
     columns = [column.map(_storable) for column in grid.columns]
-    headed = [Column.joined([Column.of([n]), c.take(slice(1, None))]) for n, c in zip(names, columns, strict=True)]
+    headed = [
+        Column.joined([Column.of([n]), c.take(slice(1, None))]) for n, c in zip(names, columns, strict=True)
+    ]
     return Grid(headed, np.array(lines, np.intp))
 
 
@@ -68,7 +70,9 @@ def _records(name: str, text: str) -> Iterator[tuple[int, Record]]:
                 "Mend the line, or export the file again."
             ) from error
         if not isinstance(record, dict):
-            raise InputError(f'{name}, line {line}: expected an object such as {{"item": "a", "label": "yes"}}.')
+            raise InputError(
+                f'{name}, line {line}: expected an object such as {{"item": "a", "label": "yes"}}.'
+            )
         yield line, record
         position = _skip(text, end)
     if in_array:

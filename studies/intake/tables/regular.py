@@ -71,7 +71,9 @@ def _read_piece(data: bytes, separator: str) -> list[Column[str]] | None:
     return columns
 
 
-def _parse(data: bytes, separator: str, dtype: np.dtype[np.generic], *, dimensions: int) -> NDArray[np.generic]:
+def _parse(
+    data: bytes, separator: str, dtype: np.dtype[np.generic], *, dimensions: int
+) -> NDArray[np.generic]:
     # Latin-1 maps each byte to itself, so UTF-8 passes through unchanged.
     lines = io.TextIOWrapper(io.BytesIO(data), "latin-1", newline="\n")
     return np.loadtxt(  # type: ignore[call-overload,no-any-return]

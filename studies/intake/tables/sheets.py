@@ -38,7 +38,9 @@ def read_sheets(path: Path, *, only: str = "") -> tuple[list[str], Iterator[Grid
     ]
     chosen = [name for name in names if not only or name.strip().casefold() == only.strip().casefold()]
     if only and not chosen:
-        raise InputError(f"{path.name} has no sheet “{only}”. Its sheets are {', '.join(names)}.", field="sheet")
+        raise InputError(
+            f"{path.name} has no sheet “{only}”. Its sheets are {', '.join(names)}.", field="sheet"
+        )
     return names, (_grid(path, workbook, name) for name in chosen)
 
 
@@ -50,7 +52,9 @@ def _check_extent(path: Path) -> None:
         if "xl/workbook.xml" not in {entry.filename.lower().replace("\\", "/") for entry in entries}:
             raise _damaged(path)
         if sum(entry.file_size for entry in entries) > limits.TABLE_BYTES:
-            raise InputError(f"{path.name} unpacks to more than {limits.TABLE_BYTES // limits.MB:,} MB. Save it as CSV.")
+            raise InputError(
+                f"{path.name} unpacks to more than {limits.TABLE_BYTES // limits.MB:,} MB. Save it as CSV."
+            )
         for entry in entries:
             rows = columns = 0
             with archive.open(entry) as part:

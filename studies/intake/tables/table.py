@@ -76,7 +76,9 @@ class Table:
     def take(self, rows: Mask) -> "Table":
         if rows.all():
             return self
-        return replace(self, columns=[column.take(rows) for column in self.columns], numbers=self.numbers[rows])
+        return replace(
+            self, columns=[column.take(rows) for column in self.columns], numbers=self.numbers[rows]
+        )
 
     def _only(self, indices: list[int]) -> int:
         if len(indices) > 1:
@@ -109,7 +111,9 @@ def table_of(name: str, grid: Grid, header_at: int | None) -> Table:
     first = 0 if header_at is None else header_at + 1
     notes = []
     if header_at and any(any(grid.row(row)) for row in range(min(header_at, _TOP))):
-        notes.append(f"The column names are in row {grid.numbers[header_at]}. What stands above was passed over.")
+        notes.append(
+            f"The column names are in row {grid.numbers[header_at]}. What stands above was passed over."
+        )
     filled = np.zeros(len(grid.numbers), np.bool_)
     like_header = np.ones(len(grid.numbers), np.bool_)
     for title, column in zip(header, grid.columns, strict=True):
