@@ -1,0 +1,27 @@
+"""How many items of each kind a study has, counted once for each change to its items."""
+
+from functools import lru_cache
+from uuid import UUID
+
+from django.db.models import Count, Q
+
+from studies.design.models import Item, Study
+
+KINDS = {
+    "all": Q(),
+    "images": Q(text=""),
+    "passages": ~Q(text="") & Q(paragraph=None),
+    "sentences": Q(paragraph__isnull=False),
+    "gold": Q(gold__isnull=False),
+    "unpaired": ~Q(text="") & Q(paragraph=None, image=""),
+}
+
+
+def census_of(study: Study) -> dict[str, int]:
+    return _census(study.key, study.items_revision)
+
+
+@lru_cache(maxsize=256)
+def _census(key: UUID, items_revision: int) -> dict[str, int]:
+    counts = {kind: Count("id", filter=wanted) for kind, wanted in KINDS.items()}
+    return Item.objects.filter(study__key=key).aggregate(**counts)

@@ -1,0 +1,50 @@
+"""A study's first page: its stage, its next step and its plan."""
+
+from functools import lru_cache
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from studies.design.models import Study
+from studies.design.pages.census import census_of
+from studies.design.pages.common import in_page_words, show, study_view, whole_numbers
+from studies.design.pages.design_form import KINDS
+from studies.design.pages.drawing import draw_layout, draw_stored
+from studies.design.pages.editing import PAGE_OF_SETTING
+from studies.design.plans.outline import Outline
+from studies.design.seats import check_ready
+from studies.design.spec import Spec
+from studies.errors import InputError
+
+
+@study_view(back="study")
+def overview(request: HttpRequest, study: Study) -> HttpResponse:
+    if not study.is_draft:
+        return show(request, study, "overview_launched", drawing=draw_stored(study))
+    spec, census = study.spec, census_of(study)
+    context = {"census": census, "kind": KINDS[spec.design.kind]}
+    found = _readiness(study.key, study.items_revision, spec)
+    if isinstance(found, Outline):
+        drawing = draw_layout(spec, found.seats)
+        return show(request, study, "overview_draft", step="launch", outline=found, drawing=drawing, **context)
+    step = PAGE_OF_SETTING.get(found.field, "design")
+    unbegun = not census["all"] or (step == "concepts" and not spec.concepts)
+    problem = "" if unbegun else in_page_words(found)
+    return show(request, study, "overview_draft", step=step, problem=problem, **context)
+
+
+@lru_cache(maxsize=16)
+def _readiness(key: UUID, items_revision: int, spec: Spec) -> Outline | InputError:
+    """The check reads every item, so its outcome is kept until the items or the settings change."""
+    study = Study.objects.get(key=key)
+    study.spec = spec
+    try:
+        return check_ready(study)
+    except InputError as error:
+        return InputError(str(error), field=error.field)
+
+
+@study_view(back="study")
+def choose_preview(request: HttpRequest, study: Study) -> HttpResponse:
+    return redirect("preview", study.slug, next(iter(whole_numbers(request.GET.getlist("seat"))), 1))
