@@ -1,0 +1,416 @@
+"""The results document, from which every report is drawn. It is plain JSON and holds no NaN.
+
+Shares run from 0 to 1, times are in seconds, and intervals are at 95%. Every key is always there: a part
+that the data cannot tell is None or an empty list. Only people's first readings in the design's own blocks
+count, unless a part says otherwise.
+"""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+from studies.analysis.results.estimates import Estimate, Test
+
+FORMAT = 1
+
+Mode = Literal["single", "multi"]
+
+
+class Flag(TypedDict):
+    """A reason for caution. `rare` and `boundary` keep a concept out of correlations and comparisons."""
+
+    code: Literal["rare", "boundary", "few_items", "paradox", "not_converged", "unrated"]
+    text: str
+
+
+class Coefficients(TypedDict):
+    """α takes the question's level (MASI for sets). The κ family and AC are unweighted."""
+
+    percent_agreement: Estimate
+    fleiss_kappa: Estimate
+    krippendorff_alpha: Estimate
+    gwet_ac: Estimate
+    icc_1k: Estimate
+    # Yes-or-no questions.
+    positive_agreement: NotRequired[Estimate]
+    negative_agreement: NotRequired[Estimate]
+    # Files. Cohen's κ stands where there are two raters, and Conger's where there are more.
+    brennan_prediger: NotRequired[Estimate]
+    cohen_kappa: NotRequired[Estimate]
+    conger_kappa: NotRequired[Estimate]
+    # Ordered scales, with quadratic weights.
+    weighted_kappa: NotRequired[Estimate]
+    gwet_ac2: NotRequired[Estimate]
+    # Numbers.
+    icc_1: NotRequired[Estimate]
+    icc_2: NotRequired[Estimate]
+    icc_3: NotRequired[Estimate]
+    icc_2k: NotRequired[Estimate]
+    icc_3k: NotRequired[Estimate]
+
+
+# Two classes with interchangeable raters. All five give a reason where the question is not yes-or-no.
+LatentClasses = TypedDict(
+    "LatentClasses",
+    {
+        "prevalence": Estimate,
+        "classification_error": Estimate,
+        "lambda": Estimate,
+        "sensitivity": Estimate,
+        "specificity": Estimate,
+    },
+)
+
+
+class Category(TypedDict):
+    """One label of a question: how often it was given, and α on it against all the rest."""
+
+    name: str
+    ratings: int
+    share: float
+    alpha: Estimate
+
+
+class Confusion(TypedDict):
+    """Of two raters of one item, one gave `first` and not `second`, and the other the reverse."""
+
+    first: str
+    second: str
+    pairs: int
+    share: Estimate  # of all pairs of ratings in which either label occurs
+
+
+class LabelCounts(TypedDict):
+    """Follow-up ratings count here. Where a question is not yes-or-no, `positive` and `negative` are None."""
+
+    threshold: float  # a label that is less probable than this is uncertain
+    usable: int
+    positive: int | None
+    negative: int | None
+    uncertain: int
+    expected_errors: float  # among the usable labels
+    expected_error: float | None  # the same as a share
+
+
+class ModeAgreement(TypedDict):
+    """Fleiss κ in each mode, and single minus multi by a jackknife that drops subsets with their raters."""
+
+    single: Estimate
+    multi: Estimate
+    difference: Test
+
+
+class Difficulty(TypedDict):
+    """From the survey. `counts` runs from 1 (very easy) to 5 (very difficult)."""
+
+    counts: list[int]
+    mean: Estimate
+    share_difficult: float  # 4 or 5
+
+
+class Question(TypedDict):
+    """One concept of a study, or one label column of a file."""
+
+    name: str
+    kind: Literal["binary", "nominal", "ordinal", "interval", "ratio", "sets"]
+    definition: str
+    vocabulary: str
+    positive_label: str | None
+    items: int
+    raters: int
+    ratings: int
+    coefficients: Coefficients
+    latent_classes: LatentClasses
+    expected_prevalence: float | None
+    positive_share: float | None  # of the ratings
+    positives: list[int]  # how many items have 0, 1, 2, … positive ratings
+    categories: list[Category]  # nominal and ordinal questions: the most frequent 100, in the scale's order
+    confusions: list[Confusion]  # likewise: the most frequent 20
+    flags: list[Flag]
+    comparable: bool  # takes part in correlations and comparisons
+    standing: Literal["higher", "lower"] | None  # κ's whole interval lies above or below the concepts' mean
+    modes: ModeAgreement | None
+    difficulty: Difficulty | None
+    labels: LabelCounts | None
+
+
+class Vocabulary(TypedDict):
+    """Means over the vocabulary's comparable concepts."""
+
+    name: str
+    concepts: list[str]
+    left_out: list[str]
+    fleiss_kappa: Estimate
+    icc_1k: Estimate
+    modes: ModeAgreement | None
+
+
+class Correlation(TypedDict):
+    """Pearson's r over the comparable concepts."""
+
+    x: Literal["prevalence", "icc_1k", "fleiss_kappa", "expected_prevalence", "difficulty"]
+    y: Literal["classification_error", "lambda", "prevalence", "fleiss_kappa"]
+    concepts: int
+    r: Test
+
+
+class Pace(TypedDict):
+    """`mean` is the mean of the raters' means, and its interval treats raters as the sample."""
+
+    median: float
+    mean: Estimate
+
+
+class Timing(TypedDict):
+    """The time of a group of answers. A `vocabulary` or `rater` of "" means all. Idle answers are included."""
+
+    mode: Mode
+    vocabulary: str
+    rater: str
+    answers: int
+    idle: int
+    per_item: Pace
+    per_judgement: Pace  # per item and concept
+
+
+class TimeComparison(TypedDict):
+    """Single minus multi, with the rater as the unit. A `vocabulary` of "" means overall."""
+
+    vocabulary: str
+    paired: bool
+    raters: int
+    per_item: Test
+    per_judgement: Test
+    per_judgement_without_idle: Test
+
+
+class Times(TypedDict):
+    idle: int
+    idle_rule: str
+    total_hours: float
+    by_mode: list[Timing]
+    by_vocabulary: list[Timing]
+    by_rater: list[Timing]  # a row per rater, mode and vocabulary
+    comparisons: list[TimeComparison]
+
+
+class Condition(TypedDict):
+    """`fleiss_kappa` is the mean over comparable concepts. The two tests are this condition minus the first."""
+
+    name: str
+    concepts_at_once: int
+    label_limit: str  # "any", "one" or "up to 2"
+    passage: str
+    training: str
+    items: int
+    raters: int
+    answers: int
+    fleiss_kappa: Estimate
+    alpha_masi: Estimate
+    weighted_kappa: Estimate
+    mean_f: Estimate
+    per_item: Pace | None
+    per_judgement: Pace | None
+    kappa_difference: Test | None
+    time_difference: Test | None  # per item and concept
+
+
+class Unit(TypedDict):
+    name: str
+    items: int
+    alpha: Estimate
+
+
+class RankedRater(TypedDict):
+    """Pairwise α with each rater who shares items. `folded` has the rare concepts folded into Other."""
+
+    name: str
+    partners: int
+    mean: Estimate
+    sd: float | None
+    folded: Estimate | None
+
+
+class Pairwise(TypedDict):
+    ranking: list[RankedRater]  # everyone, best first
+    raters: list[str]  # of the matrix: the 40 with the most ratings, best first
+    alpha: list[list[float | None]]  # None on the diagonal, and where two raters' α cannot be computed
+    folded_concepts: list[str]
+
+
+class LabelSets(TypedDict):
+    """Answers as sets of labels: a vocabulary in multi mode, or a file's column of sets."""
+
+    name: str
+    items: int
+    raters: int
+    answers: int
+    alpha_masi: Estimate
+    alpha_jaccard: Estimate
+    weighted_kappa: Estimate
+    mean_f: Estimate
+    concepts: list[Category]
+    confusions: list[Confusion]  # the most frequent 20
+    units: int  # with more than one passage
+    hardest_units: list[Unit]  # at most 20, lowest α first
+    pairwise: Pairwise | None
+
+
+class SelfConsistency(TypedDict):
+    """First pass against second. α uses MASI where answers are sets."""
+
+    repeats: int
+    alpha: Estimate
+    equal: Estimate
+
+
+class Rater(TypedDict):
+    """Rates are against the probable labels, pooled over yes-or-no questions; `accuracy` serves all kinds."""
+
+    name: str
+    seat: int | None
+    group: int | None
+    answers: int
+    ratings: int
+    sensitivity: Estimate | None
+    specificity: Estimate | None
+    accuracy: Estimate | None
+    median_seconds: float | None
+    self_consistency: SelfConsistency | None
+
+
+class SurveyQuestion(TypedDict):
+    text: str
+    kind: Literal["scale", "choice", "text"]
+    responses: int
+    options: list[str]
+    counts: list[int]
+    mean: Estimate | None
+    texts: list[str]
+
+
+class Survey(TypedDict):
+    responses: int
+    questions: list[SurveyQuestion]
+
+
+class Exclusion(TypedDict):
+    rater: str
+    seat: int
+    reason: str
+    answers: int
+
+
+class PlannedBlock(TypedDict):
+    part: int
+    subset: str
+    mode: Mode
+    condition: str
+    concepts: list[str]
+
+
+class PlannedSeat(TypedDict):
+    seat: int
+    group: int
+    blocks: list[PlannedBlock]
+
+
+class Design(TypedDict):
+    """What the methods paragraph states. Raters never see each other's answers, in any design."""
+
+    kind: Literal["rotation", "everyone", "overlap", "conditions"]
+    order: str  # of a rotation: "balanced" or "published"
+    seats: int
+    groups: int
+    raters_started: int
+    raters_finished: int
+    raters_withdrawn: int
+    raters_failed_training: int
+    planned_answers: int
+    label_limit: str
+    training_items: int
+    training_kind: str
+    pass_mark: float | None
+    gold_per_block: int
+    second_pass_share: float
+    second_pass_days: float
+    follow_up_rounds: int
+    rotation: list[PlannedSeat]  # the first 40 seats, and of each the first 40 main blocks
+
+
+class Totals(TypedDict):
+    items: int
+    raters: int
+    answers: int
+    ratings: int
+    fewest_ratings: int  # per item and question
+    most_ratings: int
+    repeats: int
+    follow_up_ratings: int
+
+
+class Partner(TypedDict):
+    rater: str
+    ratings: int
+    kappa: Estimate
+
+
+class AlternativeAnnotator(TypedDict):
+    """Calderon, Reichart and Dror (2025). `reason` says why the numbers are None."""
+
+    epsilon: float
+    raters: int
+    winning_rate: float | None
+    advantage_probability: float | None
+    passed: bool | None
+    reason: str
+
+
+class ModelConcept(TypedDict):
+    name: str
+    items: int
+    with_consensus: Estimate
+    with_people: Estimate
+    among_people: Estimate
+
+
+class Model(TypedDict):
+    """A classifier as a rater. Agreement is Cohen's κ, as a mean over concepts or over pairs of raters."""
+
+    name: str
+    ratings: int
+    in_labels: bool
+    with_consensus: Estimate
+    with_people: Estimate
+    among_people: Estimate
+    people: list[Partner]
+    concepts: list[ModelConcept]
+    alternative_annotator: AlternativeAnnotator
+
+
+class Document(TypedDict):
+    format: int
+    version: str
+    seed: int
+    notes: list[str]
+    title: str
+    source: Literal["study", "file"]
+    description: str  # how a file was read
+    simulated: bool
+    noun: Literal["image", "passage", "item"]
+    interval_method: str
+    totals: Totals
+    design: Design | None
+    exclusions: list[Exclusion]
+    questions: list[Question]
+    vocabularies: list[Vocabulary]
+    modes: ModeAgreement | None  # the mean over all comparable concepts
+    correlations: list[Correlation]
+    times: Times | None
+    conditions: list[Condition]
+    survey: Survey | None
+    label_sets: list[LabelSets]
+    pairwise: Pairwise | None  # of a file with one question that is not of sets
+    self_consistency: SelfConsistency | None  # over all raters
+    raters: list[Rater]
+    labels: LabelCounts | None  # over all questions
+    models: list[Model]
+    learnability: dict[str, Any] | None
