@@ -14,8 +14,6 @@ from studies.intake.images import is_image_name
 from studies.intake.tables import Table, read_table
 from studies.intake.tables.table import key, quoted
 
-NAME_LENGTH = 400
-
 _NAME = ("item", "itemid", "itemname", "id", "name", "instanceid", "taskid", "task", "passageid", "textid")
 _IMAGE = ("image", "imagename", "imagefile", "filename", "file", "picture", "photo", "img", "path", "figure")
 _TEXT = ("text", "passage", "paragraph", "sentence", "content", "utterance", "tweet", "body")
@@ -26,10 +24,10 @@ _NONE_APPLIES = {"none", "nothing", "-", "–", "—"}
 
 @dataclass(frozen=True)
 class ItemRow:
-    """One item. `unit` is the item's own name where it stands alone."""
+    """One item. `unit` is empty where the file names none."""
 
     name: str
-    unit: str
+    unit: str = ""
     image: str = ""
     """The name of an image file, relative to the study's images."""
     text: str = ""
@@ -79,7 +77,7 @@ def read_items(path: Path, concepts: Sequence[str] = ()) -> list[ItemRow]:
         rows.append(
             ItemRow(
                 name=name,
-                unit=group or (file if passage else "") or name,
+                unit=group or (file if passage else ""),
                 image=file,
                 text=passage,
                 size="paragraph" if passage else "",
@@ -156,10 +154,6 @@ def _check_names(table: Table, rows: list[ItemRow]) -> None:
     for index, row in enumerate(rows):
         if not row.name:
             raise InputError(f"{table.place(index)}: the item has no name. Give it one, or delete the row.")
-        if max(len(row.name), len(row.unit), len(row.image)) > NAME_LENGTH:
-            raise InputError(
-                f"{table.place(index)}: a name is longer than {NAME_LENGTH} characters. Shorten it."
-            )
         if (earlier := seen.setdefault(row.name, index)) != index:
             raise InputError(
                 f"{table.place(index)}: the item {quoted([row.name])} is also in {table.row_word} "

@@ -1,0 +1,88 @@
+"""A TEI Lite document, P4 or P5, as its paragraphs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from studies import limits
+from studies.errors import InputError
+from studies.intake.items import ItemRow
+from studies.intake.tables.grid import decode
+from studies.intake.tei.figures import Figure, Paragraph, caption_of, image_of, tie
+from studies.intake.tei.prose import text_of
+from studies.intake.tei.tree import Element, parse
+
+_NOT_PROSE = frozenset({"note", "argument", "figure", "epigraph", "front", "back"})
+_SECTION = re.compile(r"div\d?")
+
+
+@dataclass(frozen=True)
+class Book:
+    source: bytes
+    rows: list[ItemRow]
+    elements: dict[str, Element]
+    """Each row's `p`, by the row's name."""
+
+
+def read_book(name: str, data: bytes) -> Book:
+    """The paragraphs of the body. One that belongs to no figure has no unit, unless the book has no figures.
+
+    A paragraph is named by its id, or else “p” and its number, so the same file always gives the same names.
+    """
+    tree = parse(name, decode(name, data))
+    if tree.root.tag not in ("TEI", "TEI.2", "teiCorpus", "teiCorpus.2"):
+        raise InputError(
+            f"{name} is not a TEI document: it starts with <{tree.root.tag}>, not <TEI> or <TEI.2>."
+        )
+    paragraphs, figures = [], []
+    for element, section in _parts(tree.root, None, is_prose=True):
+        if element.tag == "p" and section and (text := text_of(element)):
+            paragraphs.append(Paragraph(element, section, text))
+        elif element.tag == "figure" and (image := image_of(element, tree.files)):
+            unit = element.attributes.get("id") or image
+            figures.append(Figure(element, section, unit, image, caption_of(element)))
+    if not paragraphs:
+        raise InputError(f"{name} has no paragraphs (<p>) with text in its <body>.")
+    if len(paragraphs) > limits.ITEMS:
+        raise InputError(f"{name} has more than {limits.ITEMS:,} paragraphs. Split it into several studies.")
+    ties = tie(paragraphs, figures)
+    rows, elements = [], {}
+    for paragraph, own in zip(paragraphs, _names(paragraphs), strict=True):
+        figure, how = ties.get(paragraph, (None, ""))
+        elements[own] = paragraph.element
+        rows.append(
+            ItemRow(
+                name=own,
+                unit=figure.unit if figure else "" if ties else own,
+                image=figure.image if figure else "",
+                text=paragraph.text,
+                size="paragraph",
+                metadata={"caption": figure.caption, "tied by": how} if figure else {},
+            )
+        )
+    return Book(tree.source, rows, elements)
+
+
+def _parts(
+    parent: Element, section: Element | None, *, is_prose: bool
+) -> Iterator[tuple[Element, Element | None]]:
+    """All figures and the outermost paragraphs of the running text, each with its section of the body."""
+    for child in parent.elements:
+        if child.tag == "figure" or (child.tag == "p" and is_prose):
+            yield child, section
+        if child.tag != "teiHeader":
+            opens = is_prose and (child.tag == "body" or (section and _SECTION.fullmatch(child.tag)))
+            stays_prose = is_prose and child.tag != "p" and child.tag not in _NOT_PROSE
+            yield from _parts(child, child if opens else section, is_prose=stays_prose)
+
+
+def _names(paragraphs: list[Paragraph]) -> Iterator[str]:
+    ids = [paragraph.element.attributes.get("id", "").strip() for paragraph in paragraphs]
+    taken, given = set(ids), set()
+    for number, name in enumerate(ids, 1):
+        if not name or name in given:
+            name = f"p{number}"
+            while name in taken:
+                name += "_"
+        given.add(name)
+        yield name
