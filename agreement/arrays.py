@@ -1,0 +1,75 @@
+"""The array types of the library, and the few operations on them that numpy lacks."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes = NDArray[np.intp]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+def sums(codes: Codes, values: Floats | Codes | Mask, length: int) -> Floats:
+    """The sum of the values that have each code."""
+    return np.bincount(codes, weights=values, minlength=length).astype(np.float64, copy=False)
+
+
+def quotient(above: Floats, below: Floats | Codes) -> Floats:
+    """`above / below`, and 0 where `below` is 0."""
+    return np.divide(above, below, out=np.zeros(len(above)), where=below != 0)
+
+
+def narrow(keys: Codes, span: int) -> NDArray[np.signedinteger]:
+    """A copy of keys below `span`, in half the bytes where they fit, which sorts twice as fast."""
+    return keys.astype(np.int32 if span < 2**31 else np.int64)
+
+
+def distinct(keys: Codes, span: int) -> tuple[Codes, Codes]:
+    """The distinct keys, which lie below `span`, in rising order, and the place of each key among them."""
+    if span <= 4 * len(keys) + 1024:
+        seen = np.zeros(span, np.bool_)
+        seen[keys] = True
+        found = np.flatnonzero(seen)
+        if len(found) == span:
+            return found, keys
+        places = np.empty(span, np.intp)
+        places[found] = np.arange(len(found))
+        return found, places[keys]
+    order = ordering(keys, span)
+    ranked = keys[order]
+    first = run_starts(ranked)
+    places = np.empty(len(keys), np.intp)
+    places[order] = np.cumsum(first) - 1
+    return ranked[first], places
+
+
+def ordering(keys: Codes, span: int) -> Codes:
+    """A stable argsort. Sorting keys with their row packed into the low bits is several times as fast."""
+    bits = len(keys).bit_length()
+    if int(span).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    packed = keys << bits
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed
+
+
+def run_starts(values: NDArray[np.generic]) -> Mask:
+    """The places where a value differs from the one before it."""
+    first = np.ones(len(values), np.bool_)
+    first[1:] = values[1:] != values[:-1]
+    return first
+
+
+def spans(starts: Codes, lengths: Codes) -> Codes:
+    """The ranges `start, ..., start + length - 1`, one after the other."""
+    ends = np.cumsum(lengths)
+    return np.repeat(starts - ends + lengths, lengths) + np.arange(lengths.sum())
+
+
+def batches(costs: Codes, budget: int = 1 << 17) -> Iterator[slice]:
+    """Cuts a sequence into slices that cost about `budget` each, so that memory stays bounded."""
+    cuts = np.flatnonzero(run_starts((np.cumsum(costs) - costs) // budget)).tolist()
+    return map(slice, cuts, [*cuts[1:], len(costs)])

@@ -1,0 +1,135 @@
+"""Turns a column of names or labels into integer codes."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import count
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agreement.arrays import Codes, distinct
+
+MISSING = -1
+
+
+class Coded(NamedTuple):
+    """Row i holds `names[codes[i]]`, or nothing where the code is `MISSING`."""
+
+    names: Sequence[Any]
+    codes: Codes
+
+    def renamed(self, names: Sequence[Any], places: Iterable[int]) -> "Coded":
+        """The same rows under other names, given the new place of each old name."""
+        table = np.array([*places, MISSING], np.intp)
+        unmoved = np.array_equal(table[:-1], np.arange(len(self.names)))
+        return Coded(names, self.codes if unmoved else table[self.codes])
+
+    def compact(self) -> "Coded":
+        """Without the names that no row holds. No row may be missing."""
+        used, codes = distinct(self.codes, len(self.names))
+        if len(used) == len(self.names):
+            return self
+        return Coded([self.names[place] for place in used.tolist()], codes)
+
+
+def encode(column: Iterable[Any]) -> Coded:
+    """Every name occurs. Numbers in an array come in rising order, all else in order of appearance."""
+    if np.ma.isMaskedArray(column) or not hasattr(column, "__array__"):
+        return _encode_objects(column.tolist() if isinstance(column, np.ndarray) else list(column))
+    array = np.asarray(column)
+    if array.ndim != 1:
+        raise ValueError(f"Expected a column with one value per rating, but got the shape {array.shape}.")
+    if array.dtype.kind in "iu" and np.can_cast(array.dtype, np.intp) and len(array):
+        return _encode_integers(array.astype(np.intp, copy=False))
+    if array.dtype.kind == "f":
+        return _encode_floats(array)
+    return _encode_objects(array.tolist())
+
+
+def _encode_integers(array: Codes) -> Coded:
+    low, high = int(array.min()), int(array.max())
+    span = high - low + 1
+    if span > 2**62:
+        return _encode_objects(array.tolist())
+    codes = array - low if low else array
+    # Raters and labels are few, so the first rows usually show that none in the range is skipped.
+    if 32 * span < len(codes) and np.bincount(codes[: 16 * span], minlength=span).all():
+        return Coded(range(low, high + 1), codes)
+    used, codes = distinct(codes, span)
+    return Coded(range(low, high + 1) if len(used) == span else (used + low).tolist(), codes)
+
+
+def _encode_floats(array: NDArray[np.floating[Any]]) -> Coded:
+    values, codes = np.unique(array, return_inverse=True)
+    if len(values) and np.isnan(values[-1]):
+        values = values[:-1]
+        codes[codes == len(values)] = MISSING
+    return Coded(values.tolist(), codes)
+
+
+def _encode_objects(cells: list[Any]) -> Coded:
+    places: defaultdict[Any, int] = defaultdict(count().__next__)
+    try:
+        codes = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+    except TypeError:
+        places = defaultdict(count().__next__)
+        codes = np.fromiter(map(places.__getitem__, map(as_label, cells)), np.intp, len(cells))
+    names = [name.item() if isinstance(name, np.generic) else name for name in places]
+    missing = list(map(is_missing, names))
+    if not any(missing):
+        return Coded(names, codes)
+    kept = [name for name, gap in zip(names, missing, strict=True) if not gap]
+    following = count()
+    return Coded(names, codes).renamed(kept, (MISSING if gap else next(following) for gap in missing))
+
+
+def as_label(cell: Any) -> Hashable:
+    """A set, list or array of labels is one label, whatever its order."""
+    label: Hashable = frozenset(cell) if isinstance(cell, set | list | np.ndarray) else cell
+    return label
+
+
+def is_missing(value: object) -> bool:
+    if isinstance(value, str):
+        return not value.strip()
+    # pandas' NA has no truth value, and pandas is no dependency.
+    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+
+
+def as_number(label: object) -> float | None:
+    """The finite number that a label is or spells."""
+    if not isinstance(label, str | Real) and not hasattr(label, "__float__"):
+        return None
+    try:
+        number = float(label)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def natural_order(label: object) -> tuple[int, float, list[str]]:
+    """A sort key: numbers by size, then text, then sets by size."""
+    if isinstance(label, frozenset):
+        return 2, len(label), sorted(map(str, label))
+    number = as_number(label)
+    return (1, 0, [str(label)]) if number is None else (0, number, [str(label)])
+
+
+def on_scale(labels: Coded, categories: Iterable[Any] | None) -> Coded:
+    """The labels as places on the declared scale or, without one, in their natural order."""
+    if categories is None:
+        numeric = set(map(type, labels.names)) <= {int, float}
+        scale = sorted(labels.names) if numeric else sorted(labels.names, key=natural_order)
+        if scale == list(labels.names):
+            return labels
+    else:
+        scale = list(map(as_label, categories.tolist() if isinstance(categories, np.ndarray) else categories))
+    places = {label: place for place, label in enumerate(scale)}
+    if len(places) < len(scale):
+        raise ValueError("A category is declared twice.")
+    if strays := [label for label in labels.names if label not in places]:
+        raise ValueError(f"The label {strays[0]!r} is not among the declared categories {scale[:20]!r}.")
+    return labels.renamed(scale, map(places.__getitem__, labels.names))

@@ -1,0 +1,119 @@
+"""A statistic with its interval, or the reason why it cannot be computed."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, NotRequired, TypedDict
+
+import numpy as np
+
+from agreement.arrays import Floats
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+
+class EstimateDict(TypedDict):
+    """`value` with `low` and `high`, or a `value` of None with a `reason`."""
+
+    value: float | None
+    low: NotRequired[float]
+    high: NotRequired[float]
+    reason: NotRequired[str]
+    caution: NotRequired[str]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`value` is NaN exactly where `reason` says why. `caution` says why an interval is not to be trusted."""
+
+    value: float
+    reason: str | None = None
+    standard_error: float = math.nan
+    caution: str | None = None
+    df: float = field(default=math.inf, repr=False)
+    """Degrees of freedom of the t reference."""
+    floor: float = field(default=-math.inf, repr=False)
+    ceiling: float = field(default=math.inf, repr=False)
+    """The range of the statistic. An interval leans away from its ends."""
+    trials: float = field(default=math.inf, repr=False)
+    """Where the items do not vary, the interval is that of a proportion of this many."""
+    resample: Callable[[int, np.random.Generator], Floats] | None = field(
+        default=None, repr=False, compare=False
+    )
+
+    @staticmethod
+    def undefined(reason: str) -> "Estimate":
+        return Estimate(math.nan, reason)
+
+    def __float__(self) -> float:
+        return self.value
+
+    def interval(
+        self,
+        level: float = 0.95,
+        *,
+        method: Literal["analytic", "bootstrap"] = "analytic",
+        resamples: int = 1000,
+        seed: int = 0,
+    ) -> Interval:
+        """A confidence interval, from the standard error or from the percentiles of resampled items.
+
+        Both ends are NaN where the value is.
+        """
+        if not 0 < level < 1:
+            raise ValueError(f"level lies between 0 and 1, such as 0.95, not {level!r}.")
+        if method not in ("analytic", "bootstrap"):
+            raise ValueError(f'method is "analytic" or "bootstrap", not {method!r}.')
+        if self.reason is not None:
+            return Interval(math.nan, math.nan)
+        if method == "analytic":
+            return self._analytic(t_quantile((1 + level) / 2, self.df))
+        if self.resample is None:
+            raise ValueError("This estimate has an analytic interval only.")
+        if resamples < 2:
+            raise ValueError(f"resamples is at least 2, not {resamples!r}.")
+        values = self.resample(resamples, np.random.default_rng(seed))
+        values = values[np.isfinite(values)]
+        if not len(values):
+            return Interval(math.nan, math.nan)
+        return Interval(*np.quantile(values, [(1 - level) / 2, (1 + level) / 2]).tolist())
+
+    def as_dict(self, level: float = 0.95) -> EstimateDict:
+        """Ready for JSON."""
+        if self.reason is not None:
+            return {"value": None, "reason": self.reason}
+        low, high = self.interval(level)
+        result: EstimateDict = {"value": self.value, "low": low, "high": high}
+        if self.caution:
+            result["caution"] = self.caution
+        return result
+
+    def _analytic(self, t: float) -> Interval:
+        """Wilson's interval, for a variance that shrinks toward the ends of the range as a proportion's does."""
+        value, reach = self.value, t * self.standard_error
+        if self.ceiling == math.inf:
+            return Interval(value - reach, value + reach)
+        floor = min(self.floor, value)
+        span = self.ceiling - floor
+        share = min((value - floor) / span, 1.0)
+        spread = share * (1 - share)
+        pull = (reach / span) ** 2 / spread if min(spread, reach) > 1e-12 else t * t / self.trials
+        centre, half = share + pull / 2, math.sqrt(pull * (spread + pull / 4))
+        low, high = (floor + span * (centre + side * half) / (1 + pull) for side in (-1, 1))
+        return Interval(min(max(low, floor), value), max(min(high, self.ceiling), value))
+
+
+def t_quantile(probability: float, df: float) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(min(df, 1e12), probability))
+
+
+def t_tail(t: float, df: float) -> float:
+    """The probability of a larger value than `t`."""
+    from scipy.special import stdtr
+
+    return float(stdtr(min(df, 1e12), -t))

@@ -1,0 +1,245 @@
+"""Who gave which item which label: the input of every statistic."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from agreement.arrays import Codes, Mask, narrow, ordering, run_starts
+from agreement.coding import MISSING, Coded, encode, on_scale
+from agreement.tally import Patterns
+
+Repeats = Literal["first", "keep"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ratings:
+    """A row per rating, held as codes into `items`, `raters` and `categories`.
+
+    Every item and rater has a rating, and no row is missing. Build it with one of the `from_` methods.
+
+    >>> Ratings.from_long(["a", "a", "b", "b"], [1, 2, 1, 2], ["cat", "dog", "cat", None])
+    <Ratings: 3 of 2 items by 2 raters, 2 categories>
+    """
+
+    items: Sequence[Any]
+    raters: Sequence[Any]
+    """Empty where only counts are known."""
+    categories: tuple[Any, ...]
+    """The scale in its order: as declared, else the labels that occur, sorted. Sets are frozensets."""
+    item_codes: Codes
+    rater_codes: Codes
+    """Empty where only counts are known."""
+    label_codes: Codes
+    declared: bool = False
+    later: Mask | None = None
+    """Under `repeats="keep"`, the rows in which a rater reads an item again."""
+    unabridged: "Ratings | None" = None
+    """Under `repeats="first"`, the same ratings with their repeats."""
+
+    @staticmethod
+    def from_long(
+        items: Iterable[Any],
+        raters: Iterable[Any],
+        labels: Iterable[Any],
+        *,
+        categories: Iterable[Any] | None = None,
+        repeats: Repeats = "first",
+    ) -> "Ratings":
+        """From three columns with a row per rating. None, NaN and blank text are missing labels.
+
+        Coefficients always use a rater's first reading of an item, and self-consistency the first two.
+        With `repeats="keep"`, latent classes and the consensus use every reading.
+        """
+        scale = on_scale(encode(labels), categories)
+        return _assemble(encode(items), encode(raters), scale, categories is not None)._with_repeats(repeats)
+
+    @staticmethod
+    def from_codes(
+        item_codes: ArrayLike,
+        rater_codes: ArrayLike,
+        label_codes: ArrayLike,
+        *,
+        categories: Iterable[Any],
+        items: Sequence[Any] | None = None,
+        raters: Sequence[Any] | None = None,
+        repeats: Repeats = "first",
+    ) -> "Ratings":
+        """From places in `items`, `raters` and `categories`, which declares the scale. Label -1 is missing.
+
+        Items and raters keep their order; those without a rating are dropped.
+        """
+        scale = on_scale(Coded((), np.empty(0, np.intp)), categories).names
+        item, rater = _places(item_codes, items, 0).compact(), _places(rater_codes, raters, 0).compact()
+        return _assemble(item, rater, _places(label_codes, scale, MISSING), True)._with_repeats(repeats)
+
+    @staticmethod
+    def from_wide(
+        matrix: Any, *, categories: Iterable[Any] | None = None, repeats: Repeats = "first"
+    ) -> "Ratings":
+        """From a row per item and a column per rater. A data frame's index and columns name them."""
+        if hasattr(matrix, "__array__"):
+            table = matrix if np.ma.isMaskedArray(matrix) else np.asarray(matrix)
+            shape, cells = table.shape, table.ravel()
+        else:
+            rows = [list(row) for row in matrix]
+            shape = (len(rows), *({len(row) for row in rows} or {0}))
+            cells = [cell for row in rows for cell in row]
+        if len(shape) != 2:
+            raise ValueError("Expected a row per item, each with a cell per rater. Fill gaps with None.")
+        height, width = shape
+        item, rater = np.arange(height).repeat(width), np.tile(np.arange(width), height)
+        if hasattr(matrix, "columns") and hasattr(matrix, "index"):
+            items, raters = np.asarray(matrix.index)[item], np.asarray(matrix.columns)[rater]
+            return Ratings.from_long(items, raters, cells, categories=categories, repeats=repeats)
+        scale = on_scale(encode(cells), categories)
+        return _assemble(
+            Coded(range(height), item), Coded(range(width), rater), scale, categories is not None
+        )
+
+    @staticmethod
+    def from_counts(
+        counts: Any, *, categories: Iterable[Any] | None = None, repeats: Repeats = "first"
+    ) -> "Ratings":
+        """From a row per item and a column per category, which counts the raters who chose it.
+
+        Counts name no raters, so they hold no repeats. A data frame's index and columns give the names.
+        """
+        table = np.nan_to_num(np.asarray(counts, np.float64), posinf=-1)
+        if table.ndim != 2 or (table < 0).any() or (table != np.rint(table)).any():
+            raise ValueError("Expected a row per item and a column per category, of whole numbers from 0.")
+        height, width = table.shape
+        framed = hasattr(counts, "columns") and hasattr(counts, "index")
+        if categories is None:
+            categories = list(counts.columns) if framed else range(width)
+        scale = tuple(on_scale(Coded((), np.empty(0, np.intp)), categories).names)
+        if len(scale) != width:
+            raise ValueError(f"{len(scale)} categories are declared for {width} columns of counts.")
+        item, label = np.divmod(np.arange(table.size).repeat(table.ravel().astype(np.intp)), max(width, 1))
+        items = Coded(list(counts.index) if framed else range(height), item).compact()
+        return Ratings(items.names, (), scale, items.codes, np.empty(0, np.intp), label, declared=True)
+
+    def __len__(self) -> int:
+        return len(self.label_codes)
+
+    def __repr__(self) -> str:
+        raters = f" by {len(self.raters)} raters" if self.has_raters else ""
+        return f"<Ratings: {len(self)} of {len(self.items)} items{raters}, {len(self.categories)} categories>"
+
+    @property
+    def has_raters(self) -> bool:
+        return len(self.rater_codes) == len(self)
+
+    @property
+    def has_sets(self) -> bool:
+        return frozenset in set(map(type, self.categories))
+
+    @property
+    def repeats(self) -> int:
+        """How many ratings are a rater's second or later reading of an item."""
+        return len(self.all_readings) - len(self.first_readings)
+
+    @property
+    def all_readings(self) -> "Ratings":
+        return self if self.unabridged is None else self.unabridged
+
+    @property
+    def first_readings(self) -> "Ratings":
+        return self if self.later is None else self._abridged
+
+    @cached_property
+    def _abridged(self) -> "Ratings":
+        assert self.later is not None
+        first = ~self.later
+        item, rater, label = self.item_codes[first], self.rater_codes[first], self.label_codes[first]
+        return Ratings(
+            self.items, self.raters, self.categories, item, rater, label, self.declared, None, self
+        )
+
+    @cached_property
+    def patterns(self) -> Patterns:
+        """The distinct counts of labels that items have, over the rows held."""
+        most = len(self.raters) if self.has_raters and self.later is None else len(self)
+        return Patterns.of(self.item_codes, self.label_codes, len(self.items), len(self.categories), most)
+
+    def take(self, rows: Mask | Codes) -> "Ratings":
+        """Only these rows, on the same scale. Items and raters that are left without a rating are dropped."""
+        items = Coded(self.items, self.item_codes[rows]).compact()
+        raters = Coded(self.raters, self.rater_codes[rows if self.has_raters else slice(0)]).compact()
+        labels = self.label_codes[rows]
+        taken = Ratings(
+            items.names, raters.names, self.categories, items.codes, raters.codes, labels, self.declared
+        )
+        return taken if self.later is None else taken._with_repeats("keep")
+
+    def select(self, *, items: Iterable[Any] | None = None, raters: Iterable[Any] | None = None) -> "Ratings":
+        """Only the ratings of these items by these raters, repeats included."""
+        if self.unabridged is not None:
+            return self.unabridged.select(items=items, raters=raters).first_readings
+        if raters is not None and not self.has_raters:
+            raise ValueError("Counts name no raters to select.")
+        rows = np.ones(len(self), np.bool_)
+        for wanted, names, codes in (
+            (items, self.items, self.item_codes),
+            (raters, self.raters, self.rater_codes),
+        ):
+            if wanted is not None:
+                rows &= np.fromiter(map(set(wanted).__contains__, names), np.bool_, len(names))[codes]
+        return self.take(rows)
+
+    def relabel(self, change: Callable[[Any], Any], *, categories: Iterable[Any] | None = None) -> "Ratings":
+        """Each label changed. Labels that become equal are merged, and those that become None are dropped."""
+        if self.unabridged is not None:
+            return self.unabridged.relabel(change, categories=categories).first_readings
+        scale = on_scale(encode(map(change, self.categories)), categories)
+        labels = scale.codes[self.label_codes]
+        changed = replace(
+            self, categories=tuple(scale.names), label_codes=labels, declared=categories is not None
+        )
+        return changed.take(labels != MISSING) if MISSING in scale.codes else changed
+
+    def _with_repeats(self, repeats: Repeats) -> "Ratings":
+        if repeats not in ("first", "keep"):
+            raise ValueError(f'repeats is "first" or "keep", not {repeats!r}.')
+        span = len(self.items) * len(self.raters)
+        ranked = narrow(self.item_codes, span)
+        ranked *= len(self.raters)
+        np.add(ranked, self.rater_codes, out=ranked, casting="unsafe")
+        ranked.sort()
+        first = run_starts(ranked)
+        if first.all():
+            return self
+        later = np.empty(len(self), np.bool_)
+        later[ordering(self.item_codes * len(self.raters) + self.rater_codes, span)] = ~first
+        kept = replace(self, later=later)
+        return kept if repeats == "keep" else kept.first_readings
+
+
+def _places(codes: ArrayLike, names: Sequence[Any] | None, lowest: int) -> Coded:
+    array = np.asarray(codes, np.intp)
+    highest = int(array.max(initial=-1))
+    names = range(highest + 1) if names is None else names
+    if array.ndim != 1 or array.min(initial=0) < lowest or highest >= len(names):
+        raise ValueError(f"Expected a column of codes from {lowest} to {len(names) - 1}.")
+    return Coded(names, array)
+
+
+def _assemble(items: Coded, raters: Coded, labels: Coded, declared: bool) -> Ratings:
+    lengths = len(items.codes), len(raters.codes), len(labels.codes)
+    if len(set(lengths)) > 1:
+        raise ValueError("The columns differ in length: {} items, {} raters and {} labels.".format(*lengths))
+    gaps = labels.codes.min(initial=0) == MISSING or not lengths[0]
+    if gaps:
+        rated = labels.codes != MISSING
+        items, raters, labels = (Coded(names, codes[rated]) for names, codes in (items, raters, labels))
+    for noun, column in ("item", items), ("rater", raters):
+        if column.codes.min(initial=0) == MISSING:
+            raise ValueError(f"A label is given without its {noun}.")
+    if gaps:
+        items, raters = items.compact(), raters.compact()
+    return Ratings(
+        items.names, raters.names, tuple(labels.names), items.codes, raters.codes, labels.codes, declared
+    )

@@ -1,0 +1,112 @@
+"""Sparse counts of labels, and the patterns that items share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from agreement.arrays import Codes, Floats, distinct, narrow, run_starts, spans, sums
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """A table of rows by labels. Only cells that are not empty are held, in order of row, then label."""
+
+    row: Codes
+    label: Codes
+    count: Floats
+    rows: int
+    labels: int
+
+    @staticmethod
+    def of(row: Codes, label: Codes, rows: int, labels: int) -> "Tally":
+        """Counts how often each label occurs in each row."""
+        keys = narrow(row * labels + label, rows * labels)
+        keys.sort()
+        starts = np.flatnonzero(run_starts(keys))
+        counts = np.diff(starts, append=len(keys))
+        return Tally._from_keys(keys[starts].astype(np.intp), counts.astype(np.float64), rows, labels)
+
+    @staticmethod
+    def merge(row: Codes, label: Codes, count: Floats, rows: int, labels: int) -> "tuple[Tally, Codes]":
+        """Adds up counts. Also gives the cell that each went into."""
+        keys, cell = distinct(row * labels + label, rows * labels)
+        return Tally._from_keys(keys, sums(cell, count, len(keys)), rows, labels), cell
+
+    @staticmethod
+    def _from_keys(keys: Codes, count: Floats, rows: int, labels: int) -> "Tally":
+        row = keys // max(labels, 1)
+        return Tally(row, keys - row * labels, count, rows, labels)
+
+    @cached_property
+    def size(self) -> Floats:
+        """The total of each row."""
+        return sums(self.row, self.count, self.rows)
+
+    @cached_property
+    def width(self) -> Codes:
+        """The number of cells in each row."""
+        return np.bincount(self.row, minlength=self.rows)
+
+    @cached_property
+    def start(self) -> Codes:
+        """The first cell of each row."""
+        return np.cumsum(self.width) - self.width
+
+    def total(self, values: Floats) -> Floats:
+        """For each row, the sum of a value per cell, taken as often as the cell counts."""
+        return sums(self.row, self.count * values, self.rows)
+
+    def before(self, values: Floats) -> Floats:
+        """For each cell, the sum of the values of the earlier cells in its row."""
+        running = np.cumsum(values) - values
+        return running - running[self.start[self.row]]
+
+    def take(self, rows: Codes) -> "Tally":
+        """These rows, in this order. A row may be taken more than once."""
+        width = self.width[rows]
+        cells = spans(self.start[rows], width)
+        row = np.repeat(np.arange(len(rows)), width)
+        return Tally(row, self.label[cells], self.count[cells], len(rows), self.labels)
+
+    def dense(self) -> Floats:
+        """Shape (rows, labels)."""
+        table = np.zeros((self.rows, self.labels))
+        table[self.row, self.label] = self.count
+        return table
+
+
+@dataclass(frozen=True, eq=False)
+class Patterns:
+    """Items with the same counts of labels are interchangeable, and are held once.
+
+    Where labels are too many for an item's counts to fit one integer, each item is a pattern of its own.
+    """
+
+    tally: Tally
+    frequency: Floats
+    """How many items show each pattern."""
+    keys: Codes
+    """Per item, a number that rises with its pattern."""
+
+    @staticmethod
+    def of(item: Codes, label: Codes, items: int, labels: int, most: int) -> "Patterns":
+        """`most` is a bound on the ratings of one item."""
+        room = 2 ** (63 / max(labels, 1)) - 2
+        if most > room > 1:
+            most = int(np.bincount(item).max(initial=0))
+        if most > room or not items:
+            return Patterns(Tally.of(item, label, items, labels), np.ones(items), np.arange(items))
+        digits = (most + 1) ** np.arange(labels)
+        keys = np.zeros(items, np.intp)
+        np.add.at(keys, item, digits.take(label))
+        found, frequency = np.unique(keys, return_counts=True)
+        table = found[:, None] // digits % (most + 1)
+        row, column = np.nonzero(table)
+        tally = Tally(row, column, table[row, column].astype(np.float64), len(found), labels)
+        return Patterns(tally, frequency.astype(np.float64), keys)
+
+    @cached_property
+    def of_item(self) -> Codes:
+        """The pattern of each item."""
+        return distinct(self.keys, int(self.keys.max(initial=0)) + 1)[1]
