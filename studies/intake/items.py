@@ -46,7 +46,7 @@ def read_items(path: Path, concepts: Sequence[str] = ()) -> list[ItemRow]:
     A row without text describes an image. Without a column of names, an image is named after its file and a
     passage after its place in the table.
     """
-    table = read_table(path, lambda keys: len(keys) > 1 and not keys.isdisjoint(_NAME + _IMAGE + _TEXT))
+    table = read_table(path, _is_header)
     if len(table) > limits.ITEMS:
         raise InputError(f"{table.name} has more than {limits.ITEMS:,} items. Split it into several studies.")
     named, image, text, unit, gold = (table.known(keys) for keys in (_NAME, _IMAGE, _TEXT, _UNIT, _GOLD))
@@ -138,6 +138,10 @@ def sentence_spans(text: str, language: str) -> list[tuple[int, int]]:
             spans.append((first, last))
         start = max(start, end)
     return spans
+
+
+def _is_header(keys: set[str]) -> bool:
+    return len(keys.intersection(_NAME + _IMAGE + _TEXT)) >= (1 if len(keys) < 2 else 2)
 
 
 def _image_name(table: Table, row: int, name: str) -> str:

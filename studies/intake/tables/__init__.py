@@ -56,7 +56,7 @@ def table_from_text(
     if looks_like_json(text) or name.lower().endswith((".json", ".jsonl", ".ndjson")):
         grid = read_records(name, text, unpack)
         return replace(_with_header(name, grid, is_header, 1), row_word="line")
-    return _with_header(name, read_delimited(name, text), is_header, header_row)
+    return _with_header(name, read_delimited(name, text, is_header), is_header, header_row)
 
 
 def _main_sheet(name: str, grids: Iterable[Grid], is_header: IsHeader) -> Grid:

@@ -12,6 +12,7 @@ from studies import limits
 from studies.errors import InputError
 from studies.intake.tables.grid import Grid, grid_of
 from studies.intake.tables.regular import read_regular
+from studies.intake.tables.table import IsHeader, key
 
 _SEPARATORS = "\t;,|"
 _EXCEL_HINT = re.compile(r'\A"?sep=(.)"?[ ,;]*(?=[\r\n])', re.IGNORECASE)
@@ -20,11 +21,14 @@ _SAMPLE = 100_000
 csv.field_size_limit(max(csv.field_size_limit(), 10 * limits.MB))
 
 
-def read_delimited(name: str, text: str) -> Grid:
+def read_delimited(name: str, text: str, is_header: IsHeader) -> Grid:
     hint = _EXCEL_HINT.match(text)
     if hint:
         text = text[hint.end() :]
-    separator = hint[1] if hint and hint[1] in _SEPARATORS else find_separator(text)
+    separator = hint[1] if hint and hint[1] in _SEPARATORS else _find_separator(text)
+    first = re.split(r"[\r\n]", text[:200])[0]
+    if set(first).isdisjoint(_SEPARATORS) and is_header({key(first)}):
+        separator = "\t"  # There is one column, so a comma is part of its text.
     if grid := read_regular(name, text, separator):
         return grid
     try:
@@ -36,7 +40,7 @@ def read_delimited(name: str, text: str) -> Grid:
     return grid_of(name, _rows(name, text, separator, quoted=False))
 
 
-def find_separator(text: str) -> str:
+def _find_separator(text: str) -> str:
     """The separator that splits the most rows, and splits them most evenly.
 
     `csv.Sniffer` is misled by titles above the table, by decimal commas and by label sets.

@@ -77,7 +77,7 @@ def _column_number(letters: bytes) -> int:
 
 def _grid(path: Path, workbook: CalamineWorkbook, name: str) -> Grid:
     try:
-        rows = _cells(workbook.get_sheet_by_name(name))
+        rows = _cells(workbook.get_sheet_by_name(name, load_merged_cells=True))
     except (CalamineError, ValueError, OverflowError, OSError) as error:
         raise _damaged(path) from error
     grid = grid_of(path.name, rows)

@@ -2,7 +2,10 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePosixPath, PureWindowsPath
 from urllib.parse import unquote
 
@@ -56,39 +59,39 @@ def caption_of(figure: Element) -> str:
 def tie(paragraphs: list[Paragraph], figures: list[Figure]) -> dict[Paragraph, tuple[Figure, str]]:
     """Each paragraph's figure, and whether it is tied by "reference" or by "position".
 
-    A paragraph goes to the nearest figure that it refers to. Each figure then takes the paragraph that holds
-    it, and those just before and after it in its section. Where figures compete, one that has none comes first.
+    A paragraph goes to the nearest figure that it refers to, or else to the nearest that it holds or stands
+    next to in its section. A figure that is left with none takes one from a figure that has several.
     """
-    ties = {}
+    starts = [paragraph.element.start for paragraph in paragraphs]
+    claims = [(paragraph, figure, "reference") for paragraph, figure in _references(paragraphs, figures)]
+    claims += [
+        (paragraph, figure, "position") for figure in figures for paragraph in _around(figure, paragraphs, starts)
+    ]
+    claims.sort(key=lambda claim: (claim[2] != "reference", _distance(claim[0], claim[1])))
+    ties: dict[Paragraph, tuple[Figure, str]] = {}
+    for paragraph, figure, how in claims:
+        ties.setdefault(paragraph, (figure, how))
+    shares = Counter(figure for figure, _ in ties.values())
+    for paragraph, figure, how in claims:
+        if not shares[figure] and shares[holder := ties[paragraph][0]] > 1:
+            ties[paragraph] = (figure, how)
+            shares.update({figure: 1, holder: -1})
+    return ties
+
+
+def _references(paragraphs: list[Paragraph], figures: list[Figure]) -> Iterator[tuple[Paragraph, Figure]]:
+    """By `ref` and `ptr`, and by words such as “Fig. 3”, which mean the nearest figure of that number."""
     by_id = {figure.element.attributes.get("id"): figure for figure in figures}
     by_number: dict[str, list[Figure]] = {}
     for figure in figures:
         printed = _MENTION.match(figure.caption)
-        by_number.setdefault(printed[1] if printed else figure.element.attributes.get("n", ""), []).append(
-            figure
-        )
+        number = printed[1] if printed else figure.element.attributes.get("n", "")
+        by_number.setdefault(number, []).append(figure)
     for paragraph in paragraphs:
-        meant = [by_id[target] for target in _targets(paragraph.element) if target in by_id]
-        meant += [
-            figure for number in _MENTION.findall(paragraph.text) for figure in by_number.get(number, ())
-        ]
-        if meant:
-            ties[paragraph] = (min(meant, key=lambda figure: _distance(paragraph, figure)), "reference")
-
-    starts = [paragraph.element.start for paragraph in paragraphs]
-    around = {figure: _around(figure, paragraphs, starts) for figure in figures}
-    served = {figure for figure, _ in ties.values()}
-    for figure, (holder, *_) in around.items():
-        if holder and holder not in ties:
-            ties[holder] = (figure, "position")
-            served.add(figure)
-    for only_unserved in (True, False):
-        for figure, (_, *neighbours) in around.items():
-            for neighbour in neighbours:
-                if neighbour and neighbour not in ties and not (only_unserved and figure in served):
-                    ties[neighbour] = (figure, "position")
-                    served.add(figure)
-    return ties
+        yield from ((paragraph, by_id[target]) for target in _targets(paragraph.element) if target in by_id)
+        for number in _MENTION.findall(paragraph.text):
+            if number in by_number:
+                yield paragraph, min(by_number[number], key=partial(_distance, paragraph))
 
 
 def _targets(paragraph: Element) -> list[str]:
@@ -100,10 +103,9 @@ def _distance(paragraph: Paragraph, figure: Figure) -> int:
     return max(figure.element.start - paragraph.element.end, paragraph.element.start - figure.element.end, 0)
 
 
-def _around(figure: Figure, paragraphs: list[Paragraph], starts: list[int]) -> list[Paragraph | None]:
-    """The paragraph that holds the figure, the one before, and the one after."""
+def _around(figure: Figure, paragraphs: list[Paragraph], starts: list[int]) -> list[Paragraph]:
+    """The paragraph that holds the figure, if one does, and those before and after it."""
     after = bisect_left(starts, figure.element.start)
     is_held = after > 0 and paragraphs[after - 1].element.end > figure.element.start
-    places = (after - 1, after - 2, after) if is_held else (-1, after - 1, after)
-    found = (paragraphs[place] if 0 <= place < len(paragraphs) else None for place in places)
-    return [paragraph if paragraph and paragraph.section is figure.section else None for paragraph in found]
+    near = paragraphs[max(after - 1 - is_held, 0) : after + 1]
+    return [paragraph for paragraph in near if paragraph.section is figure.section]

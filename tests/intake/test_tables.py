@@ -1,0 +1,130 @@
+import csv
+import io
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from studies import limits
+from studies.errors import InputError
+from studies.intake.tables import read_table, regular
+
+ROWS = [["item", "rater", "label"], ["007", "Zoë", "NA"], ["7", "Bob", 'a "big",\ncat'], ["8", "Bob", "=1"]]
+CLEAN = "case,Ann,Bob\n1,café,thé\n2,thé,crème brûlée\n3,café,café\n"
+
+
+def rows_in(path, **options):
+    table = read_table(path, lambda keys: "item" in keys, **options)
+    return [table.header, *map(list, zip(*(column.cells() for column in table.columns), strict=True))]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.jsonl"])
+def test_every_cell_stays_text(saved, name):
+    assert rows_in(saved(ROWS, name)) == ROWS
+
+
+def test_numbers_in_a_workbook_or_in_json_read_as_they_are_shown(saved):
+    rows = [["item", "a", "b"], ["007", 7, 0.5], [12345678901234, None, 2]]
+    expected = [["item", "a", "b"], ["007", "7", "0.5"], ["12345678901234", "", "2"]]
+    assert rows_in(saved(rows, "a.xlsx")) == rows_in(saved(rows, "a.jsonl")) == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("cp1252"),
+        CLEAN.replace("é", "e\u0301"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\r\r\n"),
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", ",\n") + ",,,\n",
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "Study of May, wave 2\n\n" + CLEAN,
+        "# Exported: today\n,Raters,\n" + CLEAN,
+        f"```csv\n{CLEAN}```\n",
+        CLEAN.replace("3,", "case,Ann,Bob\n3,"),
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(saved, content):
+    assert rows_in(saved(content)) == [line.split(",") for line in CLEAN.splitlines()]
+
+
+def test_quotation_marks_in_unquoted_tsv_are_letters(saved):
+    assert rows_in(saved('item\ttext\n1\t"No," she said.\n', "a.tsv"))[1] == ["1", '"No," she said.']
+
+
+def test_the_sheet_with_the_table_is_found_and_merged_cells_are_filled(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Notes on the study"])
+    sheet = workbook.create_sheet("Data")
+    for row in ([], [None, "item", "label"], [None, "a", "x"], [None, None, "y"]):
+        sheet.append(row)
+    sheet.merge_cells("B3:B4")
+    workbook.save(tmp_path / "a.xlsx")
+    assert rows_in(tmp_path / "a.xlsx") == [["item", "label"], ["a", "x"], ["a", "y"]]
+    with pytest.raises(InputError, match="no sheet “Other”. Its sheets are Sheet, Data"):
+        rows_in(tmp_path / "a.xlsx", sheet="Other")
+
+
+def test_one_far_off_cell_cannot_take_all_memory(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active["A1"] = workbook.active["XFD1048576"] = "x"
+    workbook.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="reaches row 1,048,576 and column 16,384"):
+        rows_in(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "message"),
+    [
+        ("", "a.csv", "is empty"),
+        ("item,label\n", "a.csv", "no rows below"),
+        ('item,label\n1,"open\n2,b\n3,"c"\n', "a.csv", "line 2: a cell starts with a quotation mark"),
+        ("item,label\n1,a\n2,big, cat\n", "a.csv", "row 3: 3 cells, where the header has 2"),
+        ('{"item": 1}\n{"item": \n', "a.jsonl", "line 3, column 1: this is not valid JSON"),
+        ('[{"item": 1},', "a.json", "cut short"),
+        (b"PK\x03\x04 and no more", "a.xlsx", "not an XLSX workbook"),
+        (b"\xd0\xcf\x11\xe0", "a.xls", "Save it as plain XLSX"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_the_place(saved, content, name, message):
+    with pytest.raises(InputError, match=message):
+        rows_in(saved(content, name))
+
+
+@pytest.mark.parametrize("limit", ["TABLE_BYTES", "TABLE_ROWS", "TABLE_COLUMNS", "TABLE_CELLS"])
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.xlsx"])
+def test_a_table_past_a_limit_is_refused(saved, monkeypatch, limit, name):
+    monkeypatch.setattr(limits, limit, 2)
+    with pytest.raises(InputError, match=r"(more|larger) than"):
+        rows_in(saved([["item", "a", "b"], *[["1", "2", "3"]] * 3], name))
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.text('ab,,"\n é\x85#', max_size=14))
+def test_the_fast_path_gives_what_the_csv_module_gives_or_nothing(text):
+    grid = regular.read_regular("a.csv", text, ",")
+    if grid is not None:
+        rows = csv.reader(io.StringIO(text.rstrip("\n")), skipinitialspace=True, strict=True)
+        assert [grid.row(row) for row in range(len(grid.numbers))] == [
+            [cell.strip(" \n") for cell in row] for row in rows
+        ]
+
+
+def test_the_fast_path_tells_many_similar_names_apart(monkeypatch):
+    monkeypatch.setattr(regular, "_PIECE", 200_000)
+    names = [f"folder/é-{number}.jpg" for number in np.random.default_rng(0).integers(0, 9000, 30_000)]
+    grid = regular.read_regular("a.csv", "".join(f'"{name}",x\r\n' for name in names), ",")
+    assert grid.columns[0].cells() == names
+    assert grid.columns[0].values == list(dict.fromkeys(names))
+
+
+def test_a_long_cell_in_the_middle_of_a_large_file_is_not_cut(saved):
+    rows = [["item", "label"], *[["1", "a"]] * 30_000, ["2", "a much longer label"], *[["1", "a"]] * 30_000]
+    assert rows_in(saved(rows)) == rows
