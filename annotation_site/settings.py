@@ -136,6 +136,23 @@ else:
     }
 
 REDIS_URL = env.str("REDIS_URL", default="")
+JOB_LEASE_SECONDS = env.float("RATERLAB_JOB_LEASE", default=30)
+CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    # A dead Redis may hold a page up for a moment only.
+    {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
+    if REDIS_URL
+    else {"polling_interval": 0.05}
+)
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+# Messages are acknowledged on receipt (Celery's default), since the sweep makes up for any that are lost.
+# So nothing rests on Redis's visibility timeout, and a job that kills its worker is not redelivered for ever.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_TIME_LIMIT = limits.JOB_HOURS * 3600 + 60
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = CELERY_WORKER_REDIRECT_STDOUTS = False
 
 MEDIA_ROOT = DATA_DIR / "media"
 STORAGES: dict[str, dict[str, Any]] = {

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from studies.jobs import views
+
+urlpatterns = [path("jobs/<int:pk>/", views.progress, name="job-progress")]

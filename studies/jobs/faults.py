@@ -1,0 +1,19 @@
+"""Says in a user's words what went wrong underneath."""
+
+import errno
+
+from django.db import InterfaceError, OperationalError
+
+NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno in NO_SPACE:
+        return "The server has run out of disk space. Free some, then try again."
+    if isinstance(error, OperationalError | InterfaceError):
+        return "The database could not be reached, or its disk is full. Try again once it is back."
+    if isinstance(error, OSError) or type(error).__module__.startswith("boto"):
+        return "A stored file could not be read or written. Check the media store, then try again."
+    if isinstance(error, MemoryError):
+        return "The server has too little memory for this. Try less data or a larger machine."
+    return f"Raterlab met a fault of its own ({type(error).__name__}). The server's log has the details."
