@@ -168,7 +168,9 @@ def test_the_sweep_requeues_silent_jobs_only_and_not_for_ever():
 def test_the_sweep_ends_a_job_that_hangs():
     row = enqueue(echo.step(value=1))
     now = timezone.now()
-    Job.objects.update(state=State.RUNNING, started_at=now - timedelta(days=1), due_at=now + timedelta(hours=1))
+    Job.objects.update(
+        state=State.RUNNING, started_at=now - timedelta(days=1), due_at=now + timedelta(hours=1)
+    )
     with pytest.raises(InputError, match="stopped after"):
         run_to_end(row)
 
