@@ -115,6 +115,10 @@ def tabulate(
     return Table(key, title, [columns[place][0] for place in kept], trimmed, note, most)
 
 
+def figure(key: str, title: str, chart: Chart | None, note: str = "") -> Figure | None:
+    return Figure(key, title, chart, note) if chart else None
+
+
 def section(key: str, title: str, *blocks: Block | None) -> Section | None:
     """A section of the blocks that exist, if any does."""
     kept = [block for block in blocks if block]

@@ -1,5 +1,6 @@
 """The kinds of chart that reports use, as Vega-Lite specifications. Each is None without data to draw."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ class Axis(NamedTuple):
     format: str = "~f"
     includes: tuple[float, ...] = (0,)
     guide: float | None = None
+    ticks: tuple[float, ...] = ()
 
 
 class Dot(NamedTuple):
@@ -37,16 +39,18 @@ def intervals(dots: Iterable[Dot], axis: Axis) -> Chart | None:
     if all(row["x"] is None for row in rows):
         return None
     series = _distinct(rows, "series")
-    shared = {"y": _names("label", _distinct(rows, "label"), grid=len(series) == 1)} | _colour(series)
-    if len(series) > 1:
-        shared["yOffset"] = {"field": "series", "scale": {"domain": series}}
-        shared["y"]["scale"]["paddingInner"] = 0.35
+    shared = {"y": _names("label", _distinct(rows, "label"))} | _colour(series)
+    lines = _assign_lines(rows)
+    shared["y"]["axis"]["grid"] = lines == 1
+    if lines > 1:
+        shared["yOffset"] = {"field": "line"}
+        shared["y"]["scale"]["paddingInner"] = 0.4
     x = _scale("x", axis, rows)
     layers = [
         {"mark": "rule", "encoding": shared | _span("x", x)},
         {"mark": "point", "encoding": shared | {"x": x} | _shape(series)},
     ]
-    height = len(_distinct(rows, "label")) * (10 + 10 * len(series))
+    height = len(_distinct(rows, "label")) * (12 + 7 * lines)
     return _layered(rows, _guide("x", axis) + layers) | {"height": height}
 
 
@@ -88,10 +92,11 @@ def bars(dots: Iterable[Dot], axis: Axis, legend: str) -> Chart | None:
         "yOffset": {"field": "series", "scale": {"domain": series}},
     }
     scale = {"domain": series, "range": SHADES[-max(len(series), 2) :]}
+    fill = {"fill": {"field": "series", "scale": scale, "title": legend}} if any(series) else {}
     bar = {"type": "bar", "stroke": COLOURS[0], "strokeWidth": 0.5}
     count = {"type": "text", "align": "left", "dx": 3, "fontSize": 10}
     layers = [
-        {"mark": bar, "encoding": at | {"fill": {"field": "series", "scale": scale, "title": legend}}},
+        {"mark": bar, "encoding": at | fill},
         {"mark": count, "encoding": at | {"text": {"field": "x", "format": axis.format}}},
     ]
     return _layered(rows, layers) | {"height": len(labels) * (8 + 11 * len(series))}
@@ -187,7 +192,7 @@ def _scale(name: str, axis: Axis, rows: Sequence[Mapping[str, Any]]) -> Chart:
         "type": "quantitative",
         "title": axis.title,
         "scale": {"domain": [low, high if high > low else low + 1], "nice": True, "zero": False},
-        "axis": {"format": axis.format},
+        "axis": {"format": axis.format} | ({"values": axis.ticks} if axis.ticks else {}),
     }
 
 
@@ -212,6 +217,15 @@ def _guide(name: str, axis: Axis) -> list[Chart]:
         return []
     mark = {"type": "rule", "color": GUIDE, "strokeDash": [4, 3]}
     return [{"data": {"values": [{}]}, "mark": mark, "encoding": {name: {"datum": axis.guide}}}]
+
+
+def _assign_lines(rows: list[dict[str, Any]]) -> int:
+    """Give the dots of one label a line each, and say how many the fullest label needs."""
+    used: Counter[str] = Counter()
+    for row in rows:
+        row["line"] = used[row["label"]]
+        used[row["label"]] += 1
+    return max(used.values())
 
 
 def _place_labels(rows: list[dict[str, Any]], across: Sequence[float], down: Sequence[float]) -> None:

@@ -1,1 +1,1 @@
-"""The labelled data set as a zip that Hugging Face `datasets` loads, with a data card and Croissant metadata."""
+"""The labelled data set as a zip for Hugging Face `datasets`, with a data card and Croissant metadata."""

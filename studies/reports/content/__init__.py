@@ -1,0 +1,54 @@
+"""What a report says. Each module turns one part of the results document into sections of the outline.
+
+They choose, order and word; every number comes from the document.
+"""
+
+from studies.analysis.results.document import Document
+from studies.reports.content import (
+    agreement,
+    answers,
+    classes,
+    conditions,
+    design,
+    labels,
+    methods,
+    models,
+    modes,
+    raters,
+    sets,
+    survey,
+    times,
+)
+from studies.reports.outline import Report
+from studies.reports.text import counted
+
+# In this order, a rotation's Tables 1 to 3 and Figures 2 to 8 have the numbers that Volkmer et al. gave them.
+SECTIONS = (
+    agreement.overview,
+    design.design,
+    classes.prevalence,
+    classes.classification,
+    agreement.coefficients,
+    agreement.categories,
+    modes.modes,
+    times.times,
+    conditions.conditions,
+    survey.survey,
+    sets.label_sets,
+    raters.pairs,
+    raters.raters,
+    models.models,
+    labels.labels,
+    methods.methods,
+    methods.notes,
+)
+
+
+def outline(document: Document) -> Report:
+    totals = document["totals"]
+    subtitle = (
+        f"{counted(totals['ratings'], 'rating')} of {counted(totals['items'], document['noun'])} by "
+        f"{counted(totals['raters'], 'rater')}. Raterlab {document['version']}."
+    )
+    sections = [made for make in SECTIONS if (made := make(document))]
+    return Report(document["title"], subtitle, document["simulated"], answers.answers(document), sections)

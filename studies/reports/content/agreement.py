@@ -1,0 +1,216 @@
+"""How far the raters agree: at a glance, by every coefficient, and label by label."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import cast
+
+from studies.analysis.results.document import Category, Confusion, Document, Question
+from studies.analysis.results.estimates import Estimate
+from studies.reports import numbers
+from studies.reports.charts.plots import Axis, Dot, intervals
+from studies.reports.content import measures
+from studies.reports.content.measures import BRIEF, COEFFICIENTS, SHARE, count
+from studies.reports.content.wording import (
+    MOST_ROWS,
+    Score,
+    agreement_on,
+    cut_note,
+    headline,
+    named,
+    names,
+    ranked,
+    sentences,
+    span,
+    topic,
+    topic_column,
+)
+from studies.reports.outline import Block, Cell, Column, Figure, Section, Table, figure, section, tabulate
+
+CAUTION = "†"
+_RAW = ("percent_agreement", "positive_agreement", "negative_agreement")
+_CONFUSED = Column(
+    "Confused", "percent", 1, "Of the pairs of ratings that hold either label, the share that swap the two."
+)
+
+
+def agreement_axis(title: str) -> Axis:
+    return Axis(title, includes=(0, 1))
+
+
+def marked(question: Question) -> str:
+    return question["name"] if question["comparable"] else f"{question['name']} {CAUTION}"
+
+
+def caution_note(questions: Sequence[Question]) -> str:
+    return (
+        ""
+        if all(each["comparable"] for each in questions)
+        else f"{CAUTION} Too thin to trust; see the cautions."
+    )
+
+
+def finding(document: Document) -> str:
+    measure, questions = headline(document), document["questions"]
+    if len(questions) != 1:
+        scores = [
+            Score(each["name"], agreement_on(each, measure)) for each in questions if each["comparable"]
+        ]
+        if reach := span(scores):
+            return f"Among the {topic(document)}s with enough data, {measure.title} ran {reach}."
+        return f"Too few {topic(document)}s have enough data to compare their agreement."
+    estimate = agreement_on(questions[0], measure)
+    if estimate["value"] is None:
+        return f"{measure.title} cannot be computed. {estimate.get('reason', '')}"
+    raw = questions[0]["coefficients"]["percent_agreement"]["value"]
+    return sentences(
+        f"{measure.title} was {numbers.stated(estimate, BRIEF)}, where 0 is chance and 1 is full agreement.",
+        ""
+        if raw is None
+        else f"Two ratings of one item were the same in {numbers.number(raw, SHARE)} of cases.",
+        *(flag["text"] for flag in questions[0]["flags"]),
+    )
+
+
+def overview(document: Document) -> Section | None:
+    questions = document["questions"]
+    if len(questions) == 1:
+        return section("agreement", "Agreement", finding(document), *_of_one_question(questions[0]))
+    measure = headline(document)
+    scores = ranked(Score(marked(each), agreement_on(each, measure)) for each in questions)
+    note = sentences("Lines are 95% intervals.", caution_note(questions))
+    if len(scores) > MOST_ROWS:
+        half = MOST_ROWS // 2
+        note += f" The {half} highest and the {half} lowest of {len(scores)} are drawn."
+        scores = scores[:half] + scores[-half:]
+    chart = intervals([Dot(*score) for score in scores], agreement_axis(measure.title))
+    drawn = figure("agreement", f"Agreement on each {topic(document)}", chart, note)
+    return section("agreement", "Agreement", finding(document), drawn, _paradox(document))
+
+
+def all_of(question: Question) -> Mapping[str, Estimate]:
+    return cast("Mapping[str, Estimate]", question["coefficients"])
+
+
+def _of_one_question(question: Question) -> tuple[Figure | None, Table | None]:
+    found = [
+        (column, all_of(question)[key]) for key, column in COEFFICIENTS.items() if key in all_of(question)
+    ]
+    dots = [Dot(column.title, estimate) for column, estimate in found if estimate["value"] is not None]
+    table = tabulate(
+        "coefficients",
+        "Agreement coefficients",
+        found,
+        [
+            (Column("Coefficient"), lambda row: row[0].title),
+            (measures.NUMBER.called("Value"), lambda row: row[1]),
+            (Column("In plain words"), lambda row: row[0].meaning),
+        ],
+    )
+    chart = intervals(dots, agreement_axis("Agreement"))
+    return figure("agreement", "Agreement by each coefficient", chart, "Lines are 95% intervals."), table
+
+
+def _paradox(document: Document) -> str:
+    found = [
+        each for each in document["questions"] if any(flag["code"] == "paradox" for flag in each["flags"])
+    ]
+    if not found:
+        return ""
+    example = found[0]["coefficients"]
+    return (
+        f"Raw agreement is high while κ is low for {names(each['name'] for each in found)}. On "
+        f"{named(found[0]['name'])}, for example, raters agreed in "
+        f"{numbers.number(example['percent_agreement']['value'] or 0, SHARE)} of cases, yet κ was "
+        f"{numbers.stated(example['fleiss_kappa'], BRIEF)}. Both are right. Where nearly every answer is the "
+        "same, raters would nearly always agree by chance alone, and κ measures only the agreement on the "
+        "few other cases. Positive and negative agreement show the two sides apart."
+    )
+
+
+def coefficients(document: Document) -> Section | None:
+    questions = document["questions"]
+    if len(questions) < 2:
+        return None
+
+    def table(key: str, title: str, keys: Sequence[str]) -> Table | None:
+        def column(name: str) -> tuple[Column, Callable[[Question], Cell]]:
+            return COEFFICIENTS[name], lambda question: all_of(question).get(name)
+
+        return tabulate(
+            key,
+            title,
+            questions,
+            [(topic_column(document), marked), *map(column, keys)],
+            note=caution_note(questions),
+        )
+
+    usual = ("fleiss_kappa", "krippendorff_alpha", "gwet_ac", "icc_1k")
+    further = [
+        key
+        for key in COEFFICIENTS
+        if key not in (*_RAW, *usual) and any(key in all_of(each) for each in questions)
+    ]
+    raw = span([Score(each["name"], each["coefficients"]["percent_agreement"]) for each in questions], SHARE)
+    cautions = tabulate(
+        "cautions",
+        "Cautions",
+        [(each["name"], flag["text"]) for each in questions for flag in each["flags"]],
+        [(topic_column(document), lambda row: row[0]), (Column("Caution"), lambda row: row[1])],
+    )
+    return section(
+        "coefficients",
+        "Coefficients and cautions",
+        raw and f"Raw agreement ran {raw}. The coefficients differ in how they allow for chance.",
+        table("coefficients", "Agreement, raw and beyond chance", (*_RAW, *usual)),
+        table("further-coefficients", "Further coefficients", further) if further else None,
+        cautions,
+    )
+
+
+def categories(document: Document) -> Section | None:
+    blocks: list[Block | None] = []
+    for place, question in enumerate(document["questions"], 1):
+        if len(question["categories"]) > 2:
+            of = f" of {named(question['name'])}" if len(document["questions"]) > 1 else ""
+            blocks += label_blocks(f"labels-{place}", of, question["categories"], question["confusions"])
+    return section("by-label", "Agreement on each label", *blocks)
+
+
+def label_blocks(
+    key: str, of: str, found: Sequence[Category], confusions: Sequence[Confusion]
+) -> list[Block | None]:
+    """α on each label against the rest, and which labels get confused. `of` ends the captions."""
+    scores = [Score(each["name"], each["alpha"]) for each in found]
+    reach = span(scores)
+    chart = intervals(
+        [Dot(*score) for score in ranked(scores)[:MOST_ROWS]], agreement_axis("Krippendorff’s α")
+    )
+    per_label = tabulate(
+        key,
+        f"Use of, and agreement on, each label{of}",
+        found,
+        [
+            (Column("Label"), lambda each: each["name"]),
+            (count("Times given"), lambda each: each["ratings"]),
+            (SHARE, lambda each: each["share"]),
+            (measures.LABEL_ALPHA, lambda each: each["alpha"]),
+        ],
+    )
+    confused = tabulate(
+        f"{key}-confusions",
+        f"The labels{of} that were most often confused",
+        confusions,
+        [
+            (Column("One rater gave"), lambda each: each["first"]),
+            (Column("Another gave"), lambda each: each["second"]),
+            (count("Pairs of ratings"), lambda each: each["pairs"]),
+            (_CONFUSED, lambda each: each["share"]),
+        ],
+        most=10,
+    )
+    note = sentences("Lines are 95% intervals.", cut_note(len(found), "labels"))
+    return [
+        reach and f"Taking each label{of} against the rest, α ran {reach}.",
+        figure(key, f"Agreement on each label{of}", chart, note),
+        per_label,
+        confused,
+    ]

@@ -1,0 +1,107 @@
+"""The first page: four questions, each answered in a few sentences.
+
+No threshold turns a coefficient into a verdict. Concepts are set against chance and against each other.
+"""
+
+from studies.analysis.results.document import Document
+from studies.reports.content import agreement, conditions, labels, modes, times
+from studies.reports.content.wording import (
+    Score,
+    agreement_on,
+    categories_of,
+    confusions_of,
+    headline,
+    named,
+    names,
+    ranked,
+    scored,
+    sentences,
+    topic,
+)
+
+
+def answers(document: Document) -> list[tuple[str, str]]:
+    found = _on_one_question(document) if len(document["questions"]) == 1 else _on_concepts(document)
+    if cost := sentences(times.finding(document), modes.finding(document)):
+        found.append(("Which mode was faster, and at what cost in agreement?", cost))
+    if len(document["conditions"]) > 1:
+        found.append(("How did the conditions compare?", conditions.finding(document)))
+    if usable := labels.finding(document):
+        found.append(("How many usable labels are there?", usable))
+    return found
+
+
+def _on_concepts(document: Document) -> list[tuple[str, str]]:
+    measure, noun = headline(document), topic(document)
+    questions = document["questions"]
+    scores = ranked(
+        Score(each["name"], agreement_on(each, measure)) for each in questions if each["comparable"]
+    )
+    trusted = {score.name for score in scores}
+    doubtful = [each["name"] for each in questions if each["name"] not in trusted]
+    higher = [each["name"] for each in questions if each["standing"] == "higher"]
+    lower = {each["name"] for each in questions if each["standing"] == "lower"}
+    reliable = sentences(
+        _best(scores, measure.title[-1]),
+        f"Agreement lies clearly above the mean of the {noun}s for {names(higher)}." if higher else "",
+        f"The data are too thin to judge {names(doubtful)}; see the cautions." if doubtful else "",
+    )
+    unclear = sentences(
+        _worst(scores, lower, measure.title[-1], noun), _hardest(document), _most_confused(document)
+    )
+    return [(f"Which {noun}s are reliable?", reliable), (f"Which {noun}s need a better definition?", unclear)]
+
+
+def _on_one_question(document: Document) -> list[tuple[str, str]]:
+    found = [("How reliable are the ratings?", agreement.finding(document))]
+    scores = ranked(Score(each["name"], each["alpha"]) for each in categories_of(document))
+    if len(scores) > 2:
+        weakest = f"Raters agreed least on {scored(scores[::-1][: min(3, len(scores) // 2)], 'α')}."
+        found += [
+            ("Which labels are reliable?", _best(scores, "α")),
+            ("Which labels need a better definition?", sentences(weakest, _most_confused(document))),
+        ]
+    return found
+
+
+def _beyond_chance(score: Score) -> bool:
+    low = score.estimate.get("low")
+    return low is not None and low > 0
+
+
+def _best(scores: list[Score], symbol: str) -> str:
+    if not scores:
+        return "None can be judged from these ratings."
+    best = [score for score in scores if _beyond_chance(score)][: max(1, min(3, len(scores) // 2))]
+    return f"Raters agreed most on {scored(best, symbol)}." if best else "None shows agreement beyond chance."
+
+
+def _worst(scores: list[Score], lower: set[str], symbol: str, noun: str) -> str:
+    if not scores:
+        return "These ratings cannot tell."
+    at_chance = [score for score in reversed(scores) if not _beyond_chance(score)]
+    below = [score for score in reversed(scores) if score.name in lower and score not in at_chance]
+    if not at_chance and not below:
+        return f"None falls clearly behind the others. Agreement was lowest on {scored(scores[-1:], symbol)}."
+    return sentences(
+        f"Agreement cannot be told from chance for {scored(at_chance, symbol)}." if at_chance else "",
+        f"Agreement lies clearly below the mean of the {noun}s for {scored(below, symbol)}." if below else "",
+    )
+
+
+def _hardest(document: Document) -> str:
+    shares = [
+        (each["difficulty"]["share_difficult"], each["name"])
+        for each in document["questions"]
+        if each["difficulty"]
+    ]
+    share, name = max(shares, default=(0, ""))
+    if not share:
+        return ""
+    return f"{named(name)} was most often called difficult, by {share:.0%} of the raters who were asked."
+
+
+def _most_confused(document: Document) -> str:
+    for most in confusions_of(document)[:1]:
+        return f"The labels confused most often were {names([most['first'], most['second']])}."
+    return ""

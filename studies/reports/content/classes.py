@@ -1,0 +1,198 @@
+"""The latent class model: how common each concept is, and how well items can be classified."""
+
+from studies.analysis.results.document import Correlation, Document, Question
+from studies.reports import numbers
+from studies.reports.charts.plots import Axis, Dot, Point, bars, intervals, scatter, side_by_side
+from studies.reports.content import measures
+from studies.reports.content.agreement import caution_note, marked
+from studies.reports.content.measures import ERROR, ICC, KAPPA, LAMBDA, PREVALENCE, SHARE, count
+from studies.reports.content.wording import (
+    MOST_ROWS,
+    Score,
+    cut_note,
+    plural,
+    sentences,
+    span,
+    tested,
+    topic_column,
+)
+from studies.reports.outline import Column, Figure, Section, Table, figure, section, tabulate
+
+MOST_BARS = 60
+MOST_BARS_PER_CONCEPT = 6
+_QUANTITIES = {
+    "prevalence": "Estimated prevalence",
+    "expected_prevalence": "Expected prevalence",
+    "classification_error": "Error E",
+    "lambda": "λ",
+    "icc_1k": "ICC(1,k)",
+    "fleiss_kappa": "Fleiss κ",
+    "difficulty": "Difficulty in the survey",
+}
+
+
+def _binary(document: Document) -> list[Question]:
+    return [question for question in document["questions"] if question["kind"] == "binary"]
+
+
+def correlation_of(document: Document, x: str, y: str) -> str:
+    """As in "r = 0.92, 95% CI …, over 8 concepts". Empty if it is not known."""
+    for each in document["correlations"]:
+        if (each["x"], each["y"]) == (x, y) and each["r"]["estimate"]["value"] is not None:
+            return f"r = {tested(each['r'])}, over {each['concepts']} concepts"
+    return ""
+
+
+def prevalence(document: Document) -> Section | None:
+    questions = _binary(document)
+    if not questions:
+        return None
+    table = tabulate(
+        "prevalence",
+        "Prevalence, by the latent class model",
+        questions,
+        [
+            (topic_column(document), marked),
+            (Column("Positive label"), lambda each: None if document["design"] else each["positive_label"]),
+            (measures.EXPECTED, lambda each: each["expected_prevalence"]),
+            (SHARE.called("Positive ratings"), lambda each: each["positive_share"]),
+            (PREVALENCE, lambda each: each["latent_classes"]["prevalence"]),
+            (measures.SENSITIVITY, lambda each: each["latent_classes"]["sensitivity"]),
+            (measures.SPECIFICITY, lambda each: each["latent_classes"]["specificity"]),
+        ],
+        note=caution_note(questions),
+    )
+    drawn = questions[:MOST_ROWS]
+    chart = side_by_side(
+        intervals(
+            [Dot(marked(each), each["latent_classes"]["prevalence"]) for each in drawn],
+            Axis(PREVALENCE.title, "~%"),
+        ),
+        intervals(
+            [Dot(marked(each), each["latent_classes"]["classification_error"]) for each in drawn],
+            Axis(ERROR.title),
+        ),
+    )
+    note = sentences("Lines are 95% intervals.", cut_note(len(questions), "concepts"))
+    return section(
+        "prevalence",
+        "Prevalence",
+        _prevalence_finding(document, questions),
+        _votes(document, questions),
+        table,
+        figure("prevalence", "Prevalence and classification error", chart, note) if len(drawn) > 1 else None,
+    )
+
+
+def _prevalence_finding(document: Document, questions: list[Question]) -> str:
+    scores = [Score(each["name"], each["latent_classes"]["prevalence"]) for each in questions]
+    if reach := span(scores, SHARE):
+        expected = correlation_of(document, "expected_prevalence", "prevalence")
+        error = correlation_of(document, "prevalence", "classification_error")
+        return sentences(
+            f"The estimated prevalence ran {reach}.",
+            expected and f"Its correlation with the expected prevalence was {expected}.",
+            error and f"Its correlation with the classification error was {error}.",
+        )
+    estimate = max(scores, key=lambda score: score.estimate["value"] is not None).estimate
+    if estimate["value"] is None:
+        return f"The prevalence cannot be estimated. {estimate.get('reason', '')}"
+    return f"An estimated {numbers.stated(estimate, SHARE)} of the {plural(document)} are positive."
+
+
+def _votes(document: Document, questions: list[Question]) -> Figure | None:
+    """Items by their number of positive ratings. With several concepts, the many items with none are left out."""
+    noun, title = plural(document), "Positive ratings"
+    axis = Axis(noun.capitalize(), ",d")
+    if len(questions) == 1:
+        dots = [Dot(f"{votes} positive", items) for votes, items in enumerate(questions[0]["positives"])]
+        return figure(
+            "votes",
+            f"{noun.capitalize()} by their number of positive ratings",
+            bars(dots[:MOST_BARS], axis, title),
+        )
+    levels = min(max(len(each["positives"]) for each in questions) - 1, MOST_BARS_PER_CONCEPT)
+    most = MOST_BARS // max(levels, 1)
+    open_ended = any(len(each["positives"]) - 1 > levels for each in questions)
+    dots = []
+    for question in questions[:most]:
+        for votes in range(1, levels + 1):
+            last = open_ended and votes == levels
+            items = sum(question["positives"][votes : None if last else votes + 1])
+            dots.append(Dot(question["name"], items, f"{votes} or more" if last else str(votes)))
+    note = sentences(
+        f"With full agreement, {noun} would have either no positive rating or nothing else.",
+        cut_note(len(questions), "concepts", most),
+    )
+    return figure(
+        "votes", f"{noun.capitalize()} by their number of positive ratings", bars(dots, axis, title), note
+    )
+
+
+def classification(document: Document) -> Section | None:
+    questions = _binary(document)
+    if not questions:
+        return None
+    points = [
+        Point(
+            each["coefficients"]["icc_1k"], each["latent_classes"]["lambda"], marked(each), each["vocabulary"]
+        )
+        for each in questions
+    ]
+    chart = scatter(
+        points, Axis(ICC.title, includes=(1,)), Axis("Classification performance λ", includes=(1,))
+    )
+    table = tabulate(
+        "classification",
+        "Classification error and performance, beside agreement",
+        questions,
+        [
+            (topic_column(document), marked),
+            (ERROR, lambda each: each["latent_classes"]["classification_error"]),
+            (LAMBDA, lambda each: each["latent_classes"]["lambda"]),
+            (ICC, lambda each: each["coefficients"]["icc_1k"]),
+            (KAPPA, lambda each: each["coefficients"]["fleiss_kappa"]),
+        ],
+        note=caution_note(questions),
+    )
+    note = sentences("Lines are 95% intervals.", caution_note(questions))
+    return section(
+        "classification",
+        "Classification",
+        _classification_finding(document, questions),
+        figure("classification", "Classification performance against agreement", chart, note)
+        if len(questions) > 1
+        else None,
+        table,
+        _correlations(document["correlations"]),
+    )
+
+
+def _classification_finding(document: Document, questions: list[Question]) -> str:
+    lead = "The share λ of classification errors that the ratings avoid"
+    if len(questions) == 1:
+        return f"{lead} was {numbers.stated(questions[0]['latent_classes']['lambda'], measures.BRIEF)}."
+    reach = span(
+        Score(each["name"], each["latent_classes"]["lambda"]) for each in questions if each["comparable"]
+    )
+    related = correlation_of(document, "icc_1k", "lambda")
+    return sentences(
+        f"{lead} ran {reach}." if reach else f"{lead} is known for too few concepts to compare them.",
+        related and f"Its correlation with ICC(1,k) was {related}.",
+    )
+
+
+def _correlations(found: list[Correlation]) -> Table | None:
+    return tabulate(
+        "correlations",
+        "Correlations across concepts",
+        found,
+        [
+            (Column("Between"), lambda each: _QUANTITIES[each["x"]]),
+            (Column("And"), lambda each: _QUANTITIES[each["y"]]),
+            (count("Concepts"), lambda each: each["concepts"]),
+            (measures.CORRELATION, lambda each: each["r"]["estimate"]),
+            (measures.P, lambda each: each["r"]["p"]),
+        ],
+        note="Concepts that are too thin to trust are left out.",
+    )

@@ -1,0 +1,72 @@
+"""Who was asked what: the plan as a picture, and the concepts."""
+
+from studies.analysis.results.document import Design, Document, PlannedBlock
+from studies.reports.charts.plots import schedule
+from studies.reports.content import measures
+from studies.reports.content.measures import count
+from studies.reports.content.wording import MODES, plural, sentences
+from studies.reports.outline import Column, Figure, Section, figure, section, tabulate
+from studies.reports.text import counted
+
+MOST_BLOCKS = 12
+KINDS = {
+    "rotation": "a rotation, in which each rater judged one concept at a time in one part and a whole "
+    "vocabulary at once in the other",
+    "everyone": "a fully crossed design, in which every rater judged every item",
+    "overlap": "an overlap design, in which each item went to some of the raters",
+    "conditions": "a counterbalanced comparison of conditions",
+}
+
+
+def design(document: Document) -> Section | None:
+    planned = document["design"]
+    if not planned:
+        return None
+    concepts = tabulate(
+        "concepts",
+        "The concepts",
+        document["questions"],
+        [
+            (measures.CONCEPT, lambda each: each["name"]),
+            (measures.VOCABULARY, lambda each: each["vocabulary"]),
+            (Column("Definition"), lambda each: each["definition"]),
+            (measures.EXPECTED, lambda each: each["expected_prevalence"]),
+            (count(plural(document).capitalize()), lambda each: each["items"]),
+            (count("Ratings"), lambda each: each["ratings"]),
+        ],
+    )
+    finding = (
+        f"The study was {KINDS[planned['kind']]}. It had {counted(planned['seats'], 'seat')}, and "
+        f"{counted(planned['raters_finished'], 'rater')} finished. This analysis holds "
+        f"{document['totals']['answers']:,} of the {planned['planned_answers']:,} planned answers."
+    )
+    return section("design", "Design", finding, _plan(planned), concepts)
+
+
+def _plan(planned: Design) -> Figure | None:
+    seats = planned["rotation"]
+    cells = [
+        (
+            f"Group {seat['group']}, seat {seat['seat']}",
+            place,
+            _asked(block),
+            block["condition"] or MODES[block["mode"]],
+        )
+        for seat in seats
+        for place, block in enumerate(seat["blocks"][:MOST_BLOCKS], 1)
+    ]
+    note = sentences(
+        "Each box names a subset of the items, and what was asked about it.",
+        f"The first {len(seats)} of {planned['seats']:,} seats are drawn."
+        if len(seats) < planned["seats"]
+        else "",
+        f"The first {MOST_BLOCKS} blocks are drawn."
+        if any(len(seat["blocks"]) > MOST_BLOCKS for seat in seats)
+        else "",
+    )
+    return figure("plan", "The blocks of each seat, in order", schedule(cells, "Block"), note)
+
+
+def _asked(block: PlannedBlock) -> str:
+    concepts = block["concepts"]
+    return sentences(block["subset"], concepts[0] if len(concepts) == 1 else f"{len(concepts)} concepts")

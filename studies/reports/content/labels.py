@@ -1,0 +1,55 @@
+"""How many labels are sure enough to train on."""
+
+from studies.analysis.results.document import Document
+from studies.reports import numbers
+from studies.reports.content.measures import SHARE, count
+from studies.reports.content.wording import sentences, topic_column
+from studies.reports.outline import Column, Section, section, tabulate
+from studies.reports.text import counted
+
+_USABLE = count("Usable", "Labels whose probability reaches the threshold.")
+_ERRORS = Column("Expected errors", "number", 1, "How many usable labels the model expects to be wrong.")
+
+
+def finding(document: Document) -> str:
+    if not (found := document["labels"]):
+        return ""
+    split = (
+        ""
+        if found["positive"] is None
+        else f" ({found['positive']:,} positive, {found['negative']:,} negative)"
+    )
+    error = found["expected_error"]
+    return sentences(
+        f"A probability of {found['threshold']:g} or more is reached by {counted(found['usable'], 'label')}{split},",
+        f"which leaves {found['uncertain']:,} uncertain.",
+        ""
+        if error is None
+        else f"The model expects {numbers.number(error, SHARE)} of the usable labels to be wrong. It cannot "
+        "see mistakes that all raters share.",
+    )
+
+
+def labels(document: Document) -> Section | None:
+    rows = [(each["name"], each["labels"]) for each in document["questions"] if each["labels"]]
+    if not rows:
+        return None
+    if document["labels"] and len(rows) > 1:
+        rows.insert(0, ("All", document["labels"]))
+    follow_ups = document["totals"]["follow_up_ratings"]
+    table = tabulate(
+        "labels",
+        "Usable and uncertain labels",
+        rows,
+        [
+            (topic_column(document), lambda row: row[0]),
+            (_USABLE, lambda row: row[1]["usable"]),
+            (count("Positive"), lambda row: row[1]["positive"]),
+            (count("Negative"), lambda row: row[1]["negative"]),
+            (count("Uncertain"), lambda row: row[1]["uncertain"]),
+            (_ERRORS, lambda row: row[1]["expected_errors"]),
+            (Column("Expected error rate", "percent", 2), lambda row: row[1]["expected_error"]),
+        ],
+        note=f"The labels include {counted(follow_ups, 'follow-up rating')}." if follow_ups else "",
+    )
+    return section("labels", "Labels", finding(document), table)

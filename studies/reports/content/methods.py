@@ -1,0 +1,146 @@
+"""A methods paragraph to paste, with what the GRRAS guideline (Kottner et al. 2011) asks a report to state."""
+
+from collections import Counter
+
+from studies.analysis.results.document import Design, Document
+from studies.reports.content.agreement import all_of
+from studies.reports.content.design import KINDS
+from studies.reports.content.wording import names, plural, sentences, topic
+from studies.reports.outline import Section, section
+from studies.reports.text import counted, isolated, listed
+
+_TRAINING = {
+    "practice": "without feedback",
+    "examples": "shown with their answers",
+    "feedback": "with feedback",
+}
+_LEVELS = {"binary": "nominal", "sets": "MASI"}
+
+
+def methods(document: Document) -> Section | None:
+    missing = "how the raters were recruited and what experience they had, and where the items came from"
+    if not document["design"]:
+        missing = f"the design, the training, whether the raters worked independently, {missing}"
+    return section(
+        "methods",
+        "Methods",
+        paragraph(document),
+        f"The GRRAS guideline for reporting agreement studies also asks for what only you can add: {missing}.",
+    )
+
+
+def notes(document: Document) -> Section | None:
+    return section("notes", "Notes", document["description"], *document["notes"])
+
+
+def paragraph(document: Document) -> str:
+    design = document["design"]
+    return sentences(
+        "The raters were simulated; no person took part." if document["simulated"] else "",
+        _sample(document),
+        _procedure(design) if design else "",
+        _attrition(document, design) if design else "",
+        _statistics(document),
+        document["interval_method"],
+        f"The analysis was made with Raterlab {document['version']} and seed {document['seed']}.",
+    )
+
+
+def _sample(document: Document) -> str:
+    totals, questions = document["totals"], document["questions"]
+    fewest, most = totals["fewest_ratings"], totals["most_ratings"]
+    several = len(questions) > 1
+    return sentences(
+        f"In all, {counted(totals['raters'], 'rater')} judged {counted(totals['items'], document['noun'])}",
+        f"on {counted(len(questions), topic(document))}" if several else "",
+        f"and gave {counted(totals['ratings'], 'rating')},",
+        f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}",
+        f"per {document['noun']}{f' and {topic(document)}' if several else ''}.",
+        f"A further {counted(totals['repeats'], 'repeated reading')} served only to measure self-consistency."
+        if totals["repeats"]
+        else "",
+        f"A further {counted(totals['follow_up_ratings'], 'rating')} of uncertain {plural(document)} informed "
+        "the labels, and stayed out of the agreement coefficients."
+        if totals["follow_up_ratings"]
+        else "",
+    )
+
+
+def _procedure(design: Design) -> str:
+    orders = {
+        "balanced": "The order of the concepts was balanced by a Williams square.",
+        "published": "All raters took the concepts in the same order, as in Volkmer, Thom and Tahaghoghi.",
+    }
+    limit = {"any": "", "one": "exactly one"}.get(design["label_limit"], design["label_limit"])
+    training = f"Raters trained on {counted(design['training_items'], 'item')} "
+    training += _TRAINING.get(design["training_kind"], "")
+    training += f", and needed {design['pass_mark']:.0%} right to go on." if design["pass_mark"] else "."
+    delay = f"{design['second_pass_days']:g} days later" if design["second_pass_days"] else "at the end"
+    return sentences(
+        f"The design was {KINDS[design['kind']]}, with {counted(design['seats'], 'seat')} in "
+        f"{counted(design['groups'], 'group')}.",
+        orders.get(design["order"], "") if design["kind"] == "rotation" else "",
+        "Raters judged one item at a time, and could not see each other’s answers.",
+        limit and f"They could choose {limit} of the labels for each item.",
+        training if design["training_items"] else "",
+        f"Each block also held {counted(design['gold_per_block'], 'gold item')}, which the results leave out."
+        if design["gold_per_block"]
+        else "",
+        f"They judged {design['second_pass_share']:.0%} of their items again {delay}."
+        if design["second_pass_share"]
+        else "",
+    )
+
+
+def _attrition(document: Document, design: Design) -> str:
+    outcomes = [
+        f"{number:,} {outcome}"
+        for number, outcome in [
+            (design["raters_withdrawn"], "withdrew"),
+            (design["raters_failed_training"], "did not pass the training"),
+        ]
+        if number
+    ]
+    reasons = Counter(each["reason"].rstrip(".") for each in document["exclusions"])
+    why = listed([f"“{isolated(reason)}” ({number})" for reason, number in reasons.most_common()])
+    return sentences(
+        f"Of {counted(design['raters_started'], 'rater')} who started,",
+        listed([f"{design['raters_finished']:,} finished", *outcomes]) + ".",
+        f"We left out {counted(reasons.total(), 'rater')}: {why}." if reasons else "No rater was excluded.",
+    )
+
+
+def _statistics(document: Document) -> str:
+    questions = document["questions"]
+    levels = listed(sorted({_LEVELS.get(each["kind"], each["kind"]) for each in questions}))
+    fitted = any(each["latent_classes"]["prevalence"]["value"] is not None for each in questions)
+    thin = [each["name"] for each in questions if not each["comparable"]] if len(questions) > 1 else []
+    known = {
+        "raw agreement": "percent_agreement",
+        "Fleiss κ": "fleiss_kappa",
+        f"Krippendorff’s α ({levels})": "krippendorff_alpha",
+        "Gwet’s AC1": "gwet_ac",
+        "ICC(1,k)": "icc_1k",
+    }
+    used = [
+        name
+        for name, key in known.items()
+        if any(all_of(each)[key]["value"] is not None for each in questions)
+    ]
+    return sentences(
+        f"We report {listed(used)}." if used else "",
+        "Prevalence, the classification error E and λ = 1 − E / (1 − the larger class’s share) come from a "
+        "latent class model with two classes and interchangeable raters."
+        if fitted
+        else "",
+        "Sets of labels were compared by α and Conger’s κ with the MASI distance, and by mean F."
+        if document["label_sets"]
+        else "",
+        "Agreement was compared between modes by a jackknife that drops subsets of items with their raters."
+        if document["modes"]
+        else "",
+        "Times were compared with the rater as the unit."
+        if document["times"] and document["times"]["comparisons"]
+        else "",
+        f"For lack of data, correlations and comparisons leave out {names(thin)}." if thin else "",
+    )

@@ -1,0 +1,125 @@
+"""Pieces of sentences, and choices, that several sections share."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from studies.analysis.results.document import Category, Confusion, Document, Question
+from studies.analysis.results.estimates import LEVEL, Estimate, Test
+from studies.reports import numbers
+from studies.reports.content import measures
+from studies.reports.outline import Column
+from studies.reports.text import isolated, listed, shorten
+
+# Charts with more rows than this no longer fit a page. The tables beside them hold the rest.
+MOST_ROWS = 50
+MODES = {"single": "Single mode", "multi": "Multi mode"}
+
+
+class Score(NamedTuple):
+    name: str
+    estimate: Estimate
+
+
+def named(name: str) -> str:
+    return isolated(shorten(name, 60))
+
+
+def names(found: Iterable[str], most: int = 6) -> str:
+    return listed([named(name) for name in found], most)
+
+
+def plural(document: Document) -> str:
+    return f"{document['noun']}s"
+
+
+def topic(document: Document) -> str:
+    """What a question is to the reader."""
+    return "concept" if all(each["kind"] == "binary" for each in document["questions"]) else "question"
+
+
+def topic_column(document: Document) -> Column:
+    return Column(topic(document).capitalize())
+
+
+def headline(document: Document) -> Column:
+    """κ, unless some question has a scale or sets, which only α takes into account."""
+    unordered = all(each["kind"] in ("binary", "nominal") for each in document["questions"])
+    return measures.KAPPA if unordered else measures.ALPHA
+
+
+def agreement_on(question: Question, measure: Column) -> Estimate:
+    return question["coefficients"]["fleiss_kappa" if measure is measures.KAPPA else "krippendorff_alpha"]
+
+
+def categories_of(document: Document) -> list[Category]:
+    """The labels of a document's only question."""
+    if len(document["questions"]) != 1:
+        return []
+    of_sets = [category for sets in document["label_sets"] for category in sets["concepts"]]
+    return document["questions"][0]["categories"] or of_sets
+
+
+def confusions_of(document: Document) -> list[Confusion]:
+    found = [each for sets in document["label_sets"] for each in sets["confusions"]]
+    found = found or [each for question in document["questions"] for each in question["confusions"]]
+    return sorted(found, key=lambda each: -each["pairs"])
+
+
+def ranked(scores: Iterable[Score]) -> list[Score]:
+    """Those with a value, highest first."""
+    known = [score for score in scores if score.estimate["value"] is not None]
+    return sorted(known, key=lambda score: -(score.estimate["value"] or 0))
+
+
+def scored(scores: Sequence[Score], symbol: str, most: int = 3) -> str:
+    """As in "Car (κ = 0.71, 95% CI 0.62 to 0.79) and Sky (0.66, 0.58 to 0.73)"."""
+    parts = []
+    for place, (name, estimate) in enumerate(scores):
+        value = numbers.number(estimate["value"] or 0, measures.BRIEF)
+        bounds = numbers.interval(estimate, measures.BRIEF)
+        if not place:
+            value, bounds = f"{symbol} = {value}", bounds and f"95% CI {bounds}"
+        parts.append(f"{named(name)} ({', '.join(filter(None, [value, bounds]))})")
+    return listed(parts, most)
+
+
+def span(scores: Iterable[Score], column: Column = measures.BRIEF) -> str:
+    """As in "from 0.41 (Sky) to 0.71 (Car)". Empty without two values."""
+    order = ranked(scores)
+    if len(order) < 2:
+        return ""
+    low, high = (
+        f"{numbers.number(end.estimate['value'] or 0, column)} ({named(end.name)})"
+        for end in (order[-1], order[0])
+    )
+    return f"from {low} to {high}"
+
+
+def direction(test: Test) -> int:
+    """1 or -1 where the test shows the estimate to be above or below zero, and otherwise 0."""
+    value = test["estimate"]["value"]
+    if test["p"] is None or test["p"] >= 1 - LEVEL or not value:
+        return 0
+    return 1 if value > 0 else -1
+
+
+def tested(test: Test, column: Column = measures.BRIEF, unit: str = "") -> str:
+    """As in "0.02, 95% CI −0.03 to 0.07, p = 0.310"."""
+    estimate = test["estimate"]
+    if estimate["value"] is None:
+        return "not computable"
+    bounds = numbers.interval(estimate, column)
+    parts = [
+        numbers.number(estimate["value"], column) + unit,
+        bounds and f"95% CI {bounds}",
+        "" if test["p"] is None else numbers.p_value(test["p"]),
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def sentences(*parts: str | None) -> str:
+    return " ".join(part for part in parts if part)
+
+
+def cut_note(total: int, noun: str, most: int = MOST_ROWS) -> str:
+    return f"The first {most} of {total:,} {noun} are drawn." if total > most else ""
