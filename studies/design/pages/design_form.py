@@ -42,7 +42,9 @@ class DesignForm(SpecForm):
     design__order = Choice(
         {"balanced": "Balanced", "published": "The same for all, as published"}, label="Order of concepts"
     )
-    design__mode = Choice({"multi": "Multi: all concepts at once", "single": "Single: one at a time"}, label="Mode")
+    design__mode = Choice(
+        {"multi": "Multi: all concepts at once", "single": "Single: one at a time"}, label="Mode"
+    )
     design__raters = Whole(label="Raters", min_value=1)
     design__ratings_per_item = Whole(label="Ratings per item", min_value=1)
     design__replicates = Whole(label="Replicates", min_value=1, help_text="Each adds a full set of seats.")
@@ -51,7 +53,9 @@ class DesignForm(SpecForm):
     design__labels = Choice({}, label="Labels per item", coerce=label_limit, help_text="In multi mode.")
     items__passage = Choice(PASSAGES, label="Passages", help_text="A sentence is shown inside its paragraph.")
     design__auto_advance = forms.BooleanField(
-        label="Go on with each answer", required=False, help_text="In single mode, Y and N answer and move on."
+        label="Go on with each answer",
+        required=False,
+        help_text="In single mode, Y and N answer and move on.",
     )
     training__items = Whole(label="Training items", min_value=0, empty=0)
     training__kind = Choice(TRAINING, label="Kind of training")
@@ -84,7 +88,9 @@ class DesignForm(SpecForm):
     def clean(self) -> dict[str, Any]:
         found = self.cleaned_data
         # The page hides what the chosen kind does not use, so a slip there must not block saving.
-        for key in set[str]().union(*KEYS_OF_KIND.values()) - KEYS_OF_KIND.get(found.get("design__kind", ""), set()):
+        for key in set[str]().union(*KEYS_OF_KIND.values()) - KEYS_OF_KIND.get(
+            found.get("design__kind", ""), set()
+        ):
             self.errors.pop(f"design__{key}", None)
         for name, nothing in (
             ("design__second_pass__share", 0),

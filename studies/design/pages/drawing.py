@@ -67,7 +67,9 @@ def draw_stored(study: Study) -> Drawing:
 
 
 def _row(spec: Spec, seat: int, group: int, blocks: Sequence[BlockPlan | Block], length: int) -> Row:
-    return Row(seat, group, [_tile(spec, block) for block in blocks[:MOST_BLOCKS]], max(0, length - MOST_BLOCKS))
+    return Row(
+        seat, group, [_tile(spec, block) for block in blocks[:MOST_BLOCKS]], max(0, length - MOST_BLOCKS)
+    )
 
 
 def _tile(spec: Spec, block: BlockPlan | Block) -> Tile:

@@ -27,10 +27,14 @@ def studies(request: HttpRequest) -> HttpResponse:
     shown = (visible.filter if archived else visible.exclude)(stage=Stage.ARCHIVED)
     page = Paginator(shown.order_by("-id").values_list("id", flat=True), 24).get_page(request.GET.get("page"))
     items = Item.objects.filter(study=OuterRef("pk"))
-    found = Study.objects.filter(id__in=list(page)).order_by("-id").annotate(
-        item_count=_count(items),
-        seat_count=_count(Seat.objects.filter(study=OuterRef("pk"))),
-        cover=Subquery(items.exclude(image="").order_by("id").values("id")[:1]),
+    found = (
+        Study.objects.filter(id__in=list(page))
+        .order_by("-id")
+        .annotate(
+            item_count=_count(items),
+            seat_count=_count(Seat.objects.filter(study=OuterRef("pk"))),
+            cover=Subquery(items.exclude(image="").order_by("id").values("id")[:1]),
+        )
     )
     context = {
         "page": page,

@@ -34,7 +34,9 @@ def set_role(*, study: Study, user: User, role: Role | None, actor: Visitor | No
 
 class MemberForm(forms.Form):
     user = forms.ModelChoiceField(User.objects.all(), label="Researcher", empty_label=None)
-    role = forms.TypedChoiceField(choices=Role.choices, coerce=lambda text: Role(int(text)), initial=Role.EDITOR)
+    role = forms.TypedChoiceField(
+        choices=Role.choices, coerce=lambda text: Role(int(text)), initial=Role.EDITOR
+    )
 
 
 def members_context(study: Study) -> dict[str, Any]:

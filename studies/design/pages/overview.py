@@ -27,7 +27,9 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
     found = _readiness(study.key, study.items_revision, spec)
     if isinstance(found, Outline):
         drawing = draw_layout(spec, found.seats)
-        return show(request, study, "overview_draft", step="launch", outline=found, drawing=drawing, **context)
+        return show(
+            request, study, "overview_draft", step="launch", outline=found, drawing=drawing, **context
+        )
     step = PAGE_OF_SETTING.get(found.field, "design")
     unbegun = not census["all"] or (step == "concepts" and not spec.concepts)
     problem = "" if unbegun else in_page_words(found)

@@ -50,7 +50,12 @@ def on_disk(file: UploadedFile) -> Iterator[Path]:
 
 def log_refused(*, study: Study, actor: Visitor | None, refused: list[str]) -> None:
     if refused:
-        log(study=study, actor=actor, action=f"had {len(refused):,} left out of an import", detail="\n".join(refused))
+        log(
+            study=study,
+            actor=actor,
+            action=f"had {len(refused):,} left out of an import",
+            detail="\n".join(refused),
+        )
 
 
 def report_refused(request: HttpRequest, study: Study, refused: list[str]) -> None:

@@ -80,7 +80,11 @@ class SpecForm(SectionForm):
             return False
         changes = self.changes()
         if row_form:
-            _put(changes, row_form.path.split("."), [row.section.model_dump() | row.changes() for row in self.rows])
+            _put(
+                changes,
+                row_form.path.split("."),
+                [row.section.model_dump() | row.changes() for row in self.rows],
+            )
         try:
             self.spec = self.study.spec.changed(**changes)
         except InputError as error:

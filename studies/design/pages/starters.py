@@ -75,7 +75,11 @@ STARTERS = {
                     "name": "Functions",
                     "concepts": [
                         *({"name": name, "definition": text} for name, text in CATEGORIES.items()),
-                        {"name": "Other", "definition": "None of the categories above fits.", "exclusive": True},
+                        {
+                            "name": "Other",
+                            "definition": "None of the categories above fits.",
+                            "exclusive": True,
+                        },
                     ],
                 }
             ],

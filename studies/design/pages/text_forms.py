@@ -13,8 +13,12 @@ class TitleForm(SpecForm):
 
 
 class InstructionsForm(SpecForm):
-    instructions = Prose(rows=9, help_text="Markdown works: **bold**, *italic*, # Heading, - list, [link](https://…).")
-    consent = Prose(rows=6, help_text="Raters agree to this before anything else. Leave it empty to skip that page.")
+    instructions = Prose(
+        rows=9, help_text="Markdown works: **bold**, *italic*, # Heading, - list, [link](https://…)."
+    )
+    consent = Prose(
+        rows=6, help_text="Raters agree to this before anything else. Leave it empty to skip that page."
+    )
     language = forms.CharField(
         label="Language of the passages and concepts",
         max_length=35,
@@ -50,7 +54,9 @@ class SurveyForm(SpecForm):
 
 class RecruitmentForm(SpecForm):
     recruitment__intake_question = forms.CharField(
-        label="Intake question", required=False, help_text="Asked on joining. Groups are balanced on the answer."
+        label="Intake question",
+        required=False,
+        help_text="Asked on joining. Groups are balanced on the answer.",
     )
     recruitment__intake_choices = Lines(label="Its choices", rows=3, help_text="One on each line.")
     recruitment__replace_after_minutes = Whole(

@@ -1,0 +1,58 @@
+// Turns what was dropped or chosen into named files, and those into the requests that import them.
+
+/** @typedef {{file: File, name: string}} Named  `name` is the path inside what was dropped. */
+/** @typedef {{kind: "images" | "archive" | "book" | "table", files: Named[]}} Parcel */
+
+const BATCH_FILES = 50;
+const BATCH_BYTES = 32 * 2 ** 20;
+const TABLE = /\.(csv|tsv|xlsx?|jsonl?|ndjson)$/i;
+
+/** @param {FileSystemEntry} entry @returns {Promise<Named[]>} */
+export async function filesUnder(entry) {
+  if (entry.isFile) return [{ file: await new Promise(entry.file.bind(entry)), name: entry.fullPath.slice(1) }];
+  const reader = entry.createReader();
+  const found = [];
+  // A reader hands out a folder's entries a hundred at a time.
+  for (let entries; (entries = await new Promise(reader.readEntries.bind(reader))).length; ) {
+    found.push(await Promise.all(entries.map(filesUnder)));
+  }
+  return found.flat(2);
+}
+
+/**
+ * Images go first, so that a book or a table finds them. A table counts only when it comes by itself: among
+ * images it is most often their credits. Likewise an XML file is a book only if it is the only one.
+ * @param {Named[]} given @returns {Parcel[]}
+ */
+export function parcelsOf(given) {
+  const files = withoutCommonFolder(given).sort((one, two) => (one.name < two.name ? -1 : 1));
+  if (files.every(({ name }) => TABLE.test(name))) return files.map((one) => ({ kind: "table", files: [one] }));
+  const archives = files.filter(({ name }) => /\.zip$/i.test(name));
+  const xml = files.filter(({ name }) => /\.(xml|tei)$/i.test(name));
+  const books = xml.length === 1 ? xml : [];
+  return [
+    ...batches(files.filter((one) => !archives.includes(one) && !books.includes(one))),
+    ...archives.map((one) => ({ kind: "archive", files: [one] })),
+    ...books.map((one) => ({ kind: "book", files: [one] })),
+  ];
+}
+
+/** One dropped folder gives the names that a study file pointing at it would. @param {Named[]} files */
+function withoutCommonFolder(files) {
+  const folder = files[0].name.slice(0, files[0].name.indexOf("/") + 1);
+  const shared = files.every(({ name }) => name.startsWith(folder));
+  return files.map(({ file, name }) => ({ file, name: shared ? name.slice(folder.length) : name }));
+}
+
+/** @param {Named[]} files @returns {Generator<Parcel>} */
+function* batches(files) {
+  let batch = [];
+  for (const one of files) {
+    if (batch.length === BATCH_FILES || bytesOf(batch) > BATCH_BYTES) yield { kind: "images", files: batch.splice(0) };
+    batch.push(one);
+  }
+  if (batch.length) yield { kind: "images", files: batch };
+}
+
+/** @param {Named[]} files */
+export const bytesOf = (files) => files.reduce((sum, { file }) => sum + file.size, 0);

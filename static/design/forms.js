@@ -1,0 +1,42 @@
+// The settings forms: lists whose entries come and go, and a warning before typed work is left behind.
+
+let unsaved = false;
+
+/** @param {HTMLElement} list */
+function addRow(list) {
+  const template = list.querySelector("template");
+  // The server takes a number that it does not know for a new entry.
+  const numbers = [...list.querySelectorAll('[name="row"]')].map((input) => Number(input.value));
+  template.insertAdjacentHTML("beforebegin", template.innerHTML.replaceAll("__row__", Math.max(999, ...numbers) + 1));
+  template.previousElementSibling.querySelector("textarea, [type=text]").focus();
+}
+
+/** Repeats the outline's complaint at the field that it is about. */
+function pointAtProblem() {
+  document.querySelector(".field-error.passing")?.remove();
+  const problem = document.querySelector("[data-about]");
+  const field = document.getElementById(problem?.dataset.about);
+  if (!field || field.ariaInvalid) return;
+  const note = Object.assign(document.createElement("p"), { className: "field-error passing" });
+  note.textContent = problem.textContent;
+  (field.closest(".pairs") ?? field).after(note);
+  field.closest("details")?.setAttribute("open", "");
+}
+
+document.addEventListener("click", ({ target }) => {
+  const list = target.closest("[data-rows]");
+  if (target.matches("[data-add-row]")) addRow(list);
+  if (target.matches("[data-remove-row]")) {
+    target.closest("fieldset").remove();
+    list.querySelector("[data-add-row]").focus();
+    list.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+});
+document.addEventListener("change", ({ target }) => target.matches("[data-send]") && target.form.requestSubmit());
+document.addEventListener("input", ({ target }) => (unsaved ||= Boolean(target.closest("[data-guard]"))));
+document.addEventListener("submit", (event) => {
+  if (event.target.matches("[data-guard]") && !event.defaultPrevented) unsaved = false;
+});
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+document.addEventListener("htmx:afterSwap", pointAtProblem);
+pointAtProblem();

@@ -1,0 +1,110 @@
+// Sends what is dropped on the items page, shows how far it is, and lists what was left out.
+
+import { bytesOf, filesUnder, parcelsOf } from "./dropped.js";
+
+const form = document.getElementById("upload");
+const outcome = document.getElementById("outcome");
+const [status, bar, details] = outcome.children;
+const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+let queue = Promise.resolve();
+let busy = false;
+
+/** fetch cannot report an upload's progress. @param {import("./dropped.js").Parcel} parcel */
+function send({ kind, files }, onProgress) {
+  const body = new FormData(form);
+  body.set("kind", kind);
+  for (const { file, name } of files) {
+    body.append("files", file);
+    body.append("names", name);
+  }
+  return new Promise((resolve) => {
+    const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
+    request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    request.onloadend = () => resolve(request.response ?? { refused: files.map(({ name }) => lost(name, request)) });
+    request.open("POST", form.action);
+    request.send(body);
+  });
+}
+
+function lost(name, { status }) {
+  if (status === 413) return `${name} is too large to upload. Split it.`;
+  return `${name} did not reach the server. Reload the page and add it again; nothing is added twice.`;
+}
+
+/** A zip is unpacked in the background. Its `job` is an address that tells how far that is. */
+async function finished(result) {
+  while (result.job) {
+    status.textContent = result.note;
+    if (result.share) bar.value = result.share;
+    await new Promise((resolve) => setTimeout(resolve, 400));
+    result = await fetch(result.job).then((response) => response.json(), () => result);
+  }
+  return result;
+}
+
+/** @param {string[]} lines */
+function listRefused(lines) {
+  const list = details.querySelector("ul");
+  for (const line of lines) list.append(Object.assign(document.createElement("li"), { textContent: line }));
+  details.querySelector("summary").textContent = `Left out: ${list.children.length.toLocaleString("en")}`;
+  details.hidden = !list.children.length;
+}
+
+/** @param {import("./dropped.js").Parcel[]} parcels */
+async function importAll(parcels) {
+  const files = parcels.flatMap((parcel) => parcel.files);
+  const total = { added: 0, updated: 0, files: 0, bytes: 0 };
+  outcome.hidden = bar.hidden = false;
+  for (const parcel of parcels) {
+    status.textContent = `Adding ${count(files.length, "file")}: ${total.files.toLocaleString("en")} done…`;
+    const size = bytesOf(parcel.files);
+    const result = await finished(await send(parcel, (share) => (bar.value = (total.bytes + share * size) / (bytesOf(files) || 1))));
+    total.added += result.added ?? 0;
+    total.updated += result.updated ?? 0;
+    total.files += parcel.files.length;
+    total.bytes += size;
+    listRefused(result.refused);
+  }
+  await htmx.ajax("GET", location.pathname, { target: "#gallery", select: "#gallery", swap: "outerHTML" });
+  bar.hidden = true;
+  status.textContent = `Added ${count(total.added, "item")}${total.updated ? ` and updated ${count(total.updated, "item")}` : ""}.`;
+}
+
+/** @param {Promise<import("./dropped.js").Named[]>} found */
+function enqueue(found, { table = false } = {}) {
+  queue = queue
+    .then(async () => {
+      busy = true;
+      const files = await found;
+      if (files.length) await importAll(table ? [{ kind: "table", files }] : parcelsOf(files));
+    })
+    .catch(() => {
+      outcome.hidden = false;
+      status.textContent = "The import stopped. Reload the page and add the files again; nothing is added twice.";
+    })
+    .finally(() => (busy = false));
+}
+
+form.addEventListener("change", ({ target }) => {
+  const files = [...target.files].map((file) => ({ file, name: file.webkitRelativePath || file.name }));
+  enqueue(Promise.resolve(files), { table: "table" in target.dataset });
+  target.value = "";
+});
+
+// The whole page takes the drop, because a near miss would make the browser leave it for the file.
+document.addEventListener("dragover", (event) => {
+  event.preventDefault();
+  form.classList.add("over");
+});
+document.addEventListener("dragleave", () => form.classList.remove("over"));
+document.addEventListener("dragstart", (event) => event.preventDefault());
+document.addEventListener("drop", (event) => {
+  event.preventDefault();
+  form.classList.remove("over");
+  const dropped = [...event.dataTransfer.items].filter(({ kind }) => kind === "file").map((item) => {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    return entry ? filesUnder(entry) : { file, name: file.name };
+  });
+  enqueue(Promise.all(dropped).then((found) => found.flat()));
+});
+addEventListener("beforeunload", (event) => busy && event.preventDefault());

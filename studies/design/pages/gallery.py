@@ -1,0 +1,125 @@
+"""The pages of a study's items: the gallery, and one item with its gold answer."""
+
+from django.contrib import messages
+from django.core.paginator import Page, Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from studies.design.drafts import update_spec
+from studies.design.items import remove_items, set_gold
+from studies.design.media import image_response
+from studies.design.models import Item, Study
+from studies.design.pages import vocabulary
+from studies.design.pages.census import KINDS, census_of
+from studies.design.pages.common import show, study_view, whole_numbers
+from studies.design.pages.concepts import concept_url
+from studies.errors import InputError
+
+PAGE_LENGTH = 48
+THUMBNAIL_PIXELS = 400
+FILTERS = {"all": "All", "images": "Images", "passages": "Passages", "sentences": "Sentences", "gold": "Gold"}
+
+
+def page_of(
+    request: HttpRequest, items: QuerySet[Item], *, count: int | None
+) -> tuple[Page[int], list[Item]]:
+    """Pages through ids alone, which the index holds, and reads only this page's rows."""
+    paginator = Paginator(items.order_by("id").values_list("id", flat=True), PAGE_LENGTH)
+    if count is not None:
+        paginator.count = count
+    page = paginator.get_page(request.GET.get("page"))
+    return page, list(Item.objects.filter(id__in=list(page)).order_by("id"))
+
+
+@study_view(back="study")
+def gallery(request: HttpRequest, study: Study) -> HttpResponse:
+    census, search = census_of(study), request.GET.get("q", "").replace("\x00", "").strip()[:500]
+    kind = request.GET["show"] if request.GET.get("show") in FILTERS else "all"
+    found = study.items.filter(KINDS[kind])
+    if search:
+        found = found.filter(Q(name__icontains=search) | Q(text__icontains=search))
+    page, items = page_of(request, found, count=None if search else census[kind])
+    filters = [(key, label, census[key]) for key, label in FILTERS.items() if 0 < census[key] < census["all"]]
+    context = {
+        "census": census,
+        "filters": filters,
+        "kind": kind,
+        "search": search,
+        "page": page,
+        "items": items,
+    }
+    return show(request, study, "items", examples=vocabulary.example_names(study.spec), **context)
+
+
+@study_view(back="items")
+@require_POST
+def change_items(request: HttpRequest, study: Study) -> HttpResponse:
+    action = request.POST.get("action")
+    chosen = dict(
+        study.items.filter(id__in=whole_numbers(request.POST.getlist("item"))).values_list("id", "name")
+    )
+    if not chosen and action != "remove-all":
+        raise InputError("Tick at least one item first.")
+    if action in vocabulary.EXAMPLE_KINDS:
+        name = request.POST.get("concept", "")
+        spec = vocabulary.mark_examples(study.spec, name, list(chosen.values()), kind=action)
+        update_spec(study=study, spec=spec, actor=request.user)
+        return redirect(concept_url(study, name))
+    if action in ("remove", "remove-all"):
+        removed = remove_items(
+            study=study, ids=None if action == "remove-all" else chosen, actor=request.user
+        )
+        left = study.items.filter(name__in=vocabulary.example_names(study.spec)).values_list(
+            "name", flat=True
+        )
+        update_spec(study=study, spec=vocabulary.keep_examples(study.spec, set(left)), actor=request.user)
+        messages.success(request, f"Removed {removed:,} item{'' if removed == 1 else 's'}.")
+    return back_to(request, study, "items")
+
+
+def back_to(request: HttpRequest, study: Study, page: str) -> HttpResponse:
+    """To a list, with the filter and page number that the form was sent from."""
+    return redirect(f"{reverse(page, args=[study.slug])}?{request.GET.urlencode()}".rstrip("?"))
+
+
+@study_view(back="items")
+def item(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
+    found = get_object_or_404(study.items, pk=pk)
+    ids = study.items.values_list("id", flat=True)
+    following = ids.filter(id__gt=pk).order_by("id").first()
+    if request.method == "POST":
+        concepts = None if "clear" in request.POST else request.POST.getlist("gold")
+        set_gold(study=study, item=found, concepts=concepts, actor=request.user)
+        done = (
+            "is removed" if concepts is None else f"is saved: {', '.join(concepts) or 'no concept applies'}"
+        )
+        messages.success(request, f"The gold answer of {found.name} {done}.")
+        return redirect("item", study.slug, following if following and "continue" in request.POST else pk)
+    previous = ids.filter(id__lt=pk).order_by("id").last()
+    sentences = found.sentences.order_by("id")
+    return show(
+        request,
+        study,
+        "item",
+        item=found,
+        previous=previous,
+        following=following,
+        sentences=sentences,
+        metadata=found.metadata.items(),
+    )
+
+
+@study_view(back="items")
+def image(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
+    found = get_object_or_404(study.items, pk=pk)
+    response = image_response(found)
+    if "small" in request.GET and max(found.width, found.height) > THUMBNAIL_PIXELS:
+        import pyvips
+
+        response.content = pyvips.Image.thumbnail_buffer(response.content, THUMBNAIL_PIXELS).jpegsave_buffer(
+            Q=80
+        )
+    return response
