@@ -35,7 +35,8 @@ function lost(name, { status }) {
 async function finished(result) {
   while (result.job) {
     status.textContent = result.note;
-    if (result.share) bar.value = result.share;
+    if (result.percent) bar.value = result.percent / 100;
+    else bar.removeAttribute("value");
     await new Promise((resolve) => setTimeout(resolve, 400));
     result = await fetch(result.job).then((response) => response.json(), () => result);
   }

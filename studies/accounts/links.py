@@ -1,4 +1,4 @@
-"""One-time links: the first admin's, invitations, password resets and the demo's. None needs a mail server."""
+"""One-time links: the first admin's, invitations, password resets and the demo's."""
 
 import secrets
 from datetime import timedelta

@@ -17,6 +17,7 @@ of_a_study = [
     path("choose-preview/", overview.choose_preview, name="choose-preview"),
     path("items/", gallery.gallery, name="items"),
     path("items/upload/", uploads.upload, name="upload-items"),
+    path("items/upload/<int:pk>/", uploads.unzipping, name="unzipping"),
     path("items/change/", gallery.change_items, name="change-items"),
     path("items/pairing/", pairs.pairing, name="pairing"),
     path("items/<int:pk>/", gallery.item, name="item"),

@@ -29,7 +29,7 @@ class AddForm(forms.Form):
     concepts = Prose(
         rows=6,
         placeholder="Car: A passenger car, whole or in part.\nBus: A bus or coach.\nBicycle",
-        help_text="One on each line, with its definition after a colon. Rows pasted from a spreadsheet work too.",
+        help_text="One on each line, with its definition after a colon. Spreadsheet rows work too.",
     )
     file = forms.FileField(
         label="Or import a file",
@@ -91,7 +91,7 @@ class ConceptForm(SectionForm):
     expected_prevalence = Percent(
         label="Expected prevalence (%)",
         placeholder="Unknown",
-        help_text="In how many items you expect it. The planner uses it, and the report compares it with the estimate.",
+        help_text="The share of items in which you expect it. The planner and the report use it.",
     )
     exclusive = forms.BooleanField(
         label="Ticking it excludes all other concepts, as “Other” does", required=False

@@ -25,7 +25,7 @@ CATEGORIES = {
     "For example: “The city was then recovering from a long war.”",
     "Implementation": "Tells how the work was made: its material, technique, composition or style. "
     "For example: “Thin glazes over a grey ground make the cloth glow.”",
-    "Interpretation": "Says what the work means, or what it makes a viewer feel, beyond what is plainly shown. "
+    "Interpretation": "Says what the work means, or what a viewer feels, beyond what is plainly shown. "
     "For example: “The open door stands for a choice not yet made.”",
     "Biographic": "Tells of the life of the artist or of a person shown. "
     "For example: “She had trained in her father's workshop.”",
@@ -54,7 +54,8 @@ STARTERS = {
     ),
     "concepts-at-once": Starter(
         "Concepts at once",
-        "How many concepts can a rater watch for? Compares agreement and time with 1, 5, 10 and 20 on the page.",
+        "How many concepts can a rater watch for? Compares agreement and time "
+        "with 1, 5, 10 and 20 on the page.",
         {
             "design": {
                 "kind": "conditions",

@@ -3,22 +3,28 @@
 from dataclasses import asdict
 
 from django.http import HttpRequest, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from studies.design.items import Imported, import_images
 from studies.design.models import Study
 from studies.design.pages.common import study_view
 from studies.design.pages.received import in_folder, log_refused, on_disk
+from studies.design.pages.unzipping import start_unzipping, unzip
 from studies.design.passages import import_table, import_tei
 from studies.errors import InputError
+from studies.jobs.models import Job
 
-IMPORTERS = {"table": import_table, "book": import_tei, "archive": import_images}
+IMPORTERS = {"table": import_table, "book": import_tei}
 
 
 @study_view(back="items")
 @require_POST
 def upload(request: HttpRequest, study: Study) -> JsonResponse:
     try:
+        if request.POST.get("kind") == "archive" and (files := request.FILES.getlist("files")):
+            return _state(study, start_unzipping(study=study, file=files[0], actor=request.user))
         result = _import(request, study)
     except InputError as error:
         result = Imported(refused=[str(error)])
@@ -37,3 +43,15 @@ def _import(request: HttpRequest, study: Study) -> Imported:
         result = import_images(study=study, path=folder, actor=request.user)
     result.refused += refused
     return result
+
+
+@study_view(back="items")
+def unzipping(request: HttpRequest, study: Study, pk: int) -> JsonResponse:
+    return _state(study, get_object_or_404(unzip.jobs(), study=study, pk=pk))
+
+
+def _state(study: Study, job: Job) -> JsonResponse:
+    if not job.active:
+        return JsonResponse(job.result if job.succeeded else asdict(Imported(refused=[job.reason])))
+    note = f"Unpacking the zip: {job.done:,} of {job.total:,} files…" if job.total else "Unpacking the zip…"
+    return JsonResponse({"job": reverse("unzipping", args=[study.slug, job.pk]), "note": note, "percent": job.percent})

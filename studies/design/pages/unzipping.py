@@ -1,0 +1,61 @@
+"""Imports an uploaded zip in the background: its images, and the TEI book if it holds one."""
+
+import shutil
+from dataclasses import asdict
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from uuid import uuid4
+
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+
+from studies.design.access import Visitor
+from studies.design.freeze import require_draft
+from studies.design.items import Imported, Progress, import_images
+from studies.design.models import Study
+from studies.design.pages.received import log_refused
+from studies.design.passages import import_tei
+from studies.errors import InputError
+from studies.intake.archives import list_files
+from studies.jobs.models import Job
+from studies.jobs.queue import Run, enqueue, job
+
+
+def start_unzipping(*, study: Study, file: UploadedFile, actor: Visitor) -> Job:
+    require_draft(study)
+    stored = default_storage.save(f"studies/{study.key}/sources/{uuid4()}.zip", file)
+    name = PurePosixPath(str(file.name)).stem[:50] + ".zip"
+    return enqueue(unzip.step(stored=stored, name=name), study_id=study.pk, user=actor)
+
+
+@job("Adding the items of a zip")
+def unzip(run: Run, *, stored: str, name: str) -> dict[str, object]:
+    row = Job.objects.get(pk=run.id)
+    study = Study.objects.get(jobs=row)
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, name)
+        with default_storage.open(stored) as source, path.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+        try:
+            result = _import(study, path, row.user, run.progress)
+        except InputError as error:
+            result = Imported(refused=[str(error)])
+    log_refused(study=study, actor=row.user, refused=result.refused)
+    default_storage.delete(stored)
+    return asdict(result)
+
+
+def _import(study: Study, path: Path, actor: Visitor | None, progress: Progress) -> Imported:
+    result = import_images(study=study, path=path, actor=actor, progress=progress)
+    books = [file for file in list_files(path) if file.name.lower().endswith((".xml", ".tei"))]
+    if len(books) == 1:
+        result.refused = [line for line in result.refused if not line.startswith(f"{books[0].name} ")]
+        copy = path.with_name(PurePosixPath(books[0].name).name[-50:])
+        try:
+            copy.write_bytes(books[0].read())
+            book = import_tei(study=study, path=copy, actor=actor)
+        except InputError as error:
+            book = Imported(refused=[str(error)])
+        result.added += book.added
+        result.refused += book.refused
+    return result
