@@ -1,5 +1,6 @@
 """The admins' page of people."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import user_passes_test
 from django.contrib.auth.models import AbstractBaseUser, AnonymousUser, User
@@ -72,5 +73,9 @@ def withdraw_invitation(request: HttpRequest, pk: int) -> HttpResponse:
 
 @never_cache
 def _show_link(request: HttpRequest, path: str, *, title: str) -> HttpResponse:
-    context = {"title": title, "secret": request.build_absolute_uri(path), "days": links.LIFETIME.days}
+    context = {
+        "title": title,
+        "secret": settings.SITE_URL + path if settings.SITE_URL else request.build_absolute_uri(path),
+        "days": links.LIFETIME.days,
+    }
     return render(request, "accounts/link.html", context)

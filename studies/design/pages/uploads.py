@@ -54,4 +54,6 @@ def _state(study: Study, job: Job) -> JsonResponse:
     if not job.active:
         return JsonResponse(job.result if job.succeeded else asdict(Imported(refused=[job.reason])))
     note = f"Unpacking the zip: {job.done:,} of {job.total:,} files…" if job.total else "Unpacking the zip…"
-    return JsonResponse({"job": reverse("unzipping", args=[study.slug, job.pk]), "note": note, "percent": job.percent})
+    return JsonResponse(
+        {"job": reverse("unzipping", args=[study.slug, job.pk]), "note": note, "percent": job.percent}
+    )
