@@ -67,7 +67,7 @@ def scatter(points: Iterable[Point], x_axis: Axis, y_axis: Axis, *, joined: bool
     x, y = _scale("x", x_axis, rows), _scale("y", y_axis, rows)
     at = {"x": x, "y": y} | _colour(series)
     whisker = {"type": "rule", "opacity": 0.8 if joined else 0.35}
-    layers = [
+    layers: list[Chart] = [
         {"mark": whisker, "encoding": at | _span("x", x)},
         {"mark": whisker, "encoding": at | _span("y", y)},
         *([{"mark": "line", "encoding": at}] if joined else []),
@@ -144,7 +144,7 @@ def schedule(cells: Iterable[tuple[str, int, str, str]], x_title: str) -> Chart 
             "axis": {"labelAngle": 0, "domain": False},
         },
     }
-    layers = [
+    layers: list[Chart] = [
         {"mark": {"type": "rect", "opacity": 0.28}, "encoding": at | _colour(_distinct(rows, "series"))},
         {
             "mark": {"type": "text", "limit": step - 8, "color": INK},
@@ -158,7 +158,7 @@ def schedule(cells: Iterable[tuple[str, int, str, str]], x_title: str) -> Chart 
 
 def side_by_side(*charts: Chart | None) -> Chart | None:
     """Panels that share their rows, which only the first names."""
-    panels = [chart | {"width": (WIDTH + 60) // len(charts)} for chart in charts if chart]
+    panels: list[Chart] = [chart | {"width": (WIDTH + 60) // len(charts)} for chart in charts if chart]
     for panel in panels[1:]:
         for layer in panel["layer"]:
             if layer["encoding"].get("y", {}).get("type") == "nominal":

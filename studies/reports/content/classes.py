@@ -10,10 +10,10 @@ from studies.reports.content.wording import (
     MOST_ROWS,
     Score,
     cut_note,
+    outcome_of,
     plural,
     sentences,
     span,
-    tested,
     topic_column,
 )
 from studies.reports.outline import Column, Figure, Section, Table, figure, section, tabulate
@@ -39,7 +39,7 @@ def correlation_of(document: Document, x: str, y: str) -> str:
     """As in "r = 0.92, 95% CI …, over 8 concepts". Empty if it is not known."""
     for each in document["correlations"]:
         if (each["x"], each["y"]) == (x, y) and each["r"]["estimate"]["value"] is not None:
-            return f"r = {tested(each['r'])}, over {each['concepts']} concepts"
+            return f"r = {outcome_of(each['r'])}, over {each['concepts']} concepts"
     return ""
 
 
@@ -101,7 +101,7 @@ def _prevalence_finding(document: Document, questions: list[Question]) -> str:
 
 
 def _votes(document: Document, questions: list[Question]) -> Figure | None:
-    """Items by their number of positive ratings. With several concepts, the many items with none are left out."""
+    """With several concepts, the many items without a positive rating are left out."""
     noun, title = plural(document), "Positive ratings"
     axis = Axis(noun.capitalize(), ",d")
     if len(questions) == 1:

@@ -21,8 +21,9 @@ def finding(document: Document) -> str:
     )
     error = found["expected_error"]
     return sentences(
-        f"A probability of {found['threshold']:g} or more is reached by {counted(found['usable'], 'label')}{split},",
-        f"which leaves {found['uncertain']:,} uncertain.",
+        f"Usable, at a probability of {found['threshold']:g} or more:",
+        f"{counted(found['usable'], 'label')}{split}.",
+        f"Uncertain: {found['uncertain']:,}.",
         ""
         if error is None
         else f"The model expects {numbers.number(error, SHARE)} of the usable labels to be wrong. It cannot "

@@ -1,4 +1,4 @@
-"""A methods paragraph to paste, with what the GRRAS guideline (Kottner et al. 2011) asks a report to state."""
+"""A methods paragraph to paste, with what the GRRAS guideline asks a report to state."""
 
 from collections import Counter
 
@@ -25,7 +25,7 @@ def methods(document: Document) -> Section | None:
         "methods",
         "Methods",
         paragraph(document),
-        f"The GRRAS guideline for reporting agreement studies also asks for what only you can add: {missing}.",
+        f"The GRRAS reporting guideline also asks for what only you can add: {missing}.",
     )
 
 
@@ -56,7 +56,7 @@ def _sample(document: Document) -> str:
         f"and gave {counted(totals['ratings'], 'rating')},",
         f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}",
         f"per {document['noun']}{f' and {topic(document)}' if several else ''}.",
-        f"A further {counted(totals['repeats'], 'repeated reading')} served only to measure self-consistency."
+        f"A further {counted(totals['repeats'], 'repeated reading')} served only for self-consistency."
         if totals["repeats"]
         else "",
         f"A further {counted(totals['follow_up_ratings'], 'rating')} of uncertain {plural(document)} informed "

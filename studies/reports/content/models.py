@@ -1,6 +1,5 @@
 """Classifiers and language models as raters, beside what people reach among themselves."""
 
-
 from studies.analysis.results.document import Document, Model
 from studies.reports import numbers
 from studies.reports.charts.plots import Dot, intervals

@@ -6,7 +6,7 @@ from studies.reports.charts.plots import Dot, intervals
 from studies.reports.content import measures
 from studies.reports.content.agreement import agreement_axis, caution_note, marked
 from studies.reports.content.measures import BRIEF, KAPPA, NUMBER, count
-from studies.reports.content.wording import MODES, cut_note, direction, names, sentences, tested
+from studies.reports.content.wording import MODES, cut_note, direction, names, outcome_of, sentences
 from studies.reports.outline import Column, Section, Table, figure, section, tabulate
 
 MOST_CONCEPTS = 30
@@ -42,7 +42,7 @@ def finding(document: Document) -> str:
     )
     if difference["p"] is None:
         return f"The {levels}; the difference cannot be tested. {reason}"
-    return f"{_VERDICTS[direction(difference)]}: {levels} (difference {tested(difference)})."
+    return f"{_VERDICTS[direction(difference)]}: {levels} (difference {outcome_of(difference)})."
 
 
 def modes(document: Document) -> Section | None:

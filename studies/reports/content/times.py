@@ -8,7 +8,7 @@ from studies.reports import numbers
 from studies.reports.charts.plots import Axis, Dot, intervals
 from studies.reports.content import measures
 from studies.reports.content.measures import SECONDS, count
-from studies.reports.content.wording import MODES, cut_note, direction, sentences, tested
+from studies.reports.content.wording import MODES, cut_note, direction, outcome_of, sentences
 from studies.reports.outline import Column, Figure, Section, Table, figure, section, tabulate
 from studies.reports.text import counted
 
@@ -31,7 +31,7 @@ def finding(document: Document) -> str:
     levels = f"one {document['noun']} and concept took on average {' and '.join(paces)}"
     for comparison in found["comparisons"]:
         if not comparison["vocabulary"] and (test := comparison["per_judgement"])["p"] is not None:
-            return f"{_VERDICTS[direction(test)]}: {levels} (difference {tested(test, SECONDS, ' s')})."
+            return f"{_VERDICTS[direction(test)]}: {levels} (difference {outcome_of(test, SECONDS, ' s')})."
     return f"{levels.capitalize()}."
 
 

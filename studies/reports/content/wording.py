@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from studies.analysis.results.document import Category, Confusion, Document, Question
+from studies.analysis.results.document import Category, Confusion, Document, Mode, Question
 from studies.analysis.results.estimates import LEVEL, Estimate, Test
 from studies.reports import numbers
 from studies.reports.content import measures
@@ -12,7 +12,7 @@ from studies.reports.text import isolated, listed, shorten
 
 # Charts with more rows than this no longer fit a page. The tables beside them hold the rest.
 MOST_ROWS = 50
-MODES = {"single": "Single mode", "multi": "Multi mode"}
+MODES: dict[Mode, str] = {"single": "Single mode", "multi": "Multi mode"}
 
 
 class Score(NamedTuple):
@@ -103,7 +103,7 @@ def direction(test: Test) -> int:
     return 1 if value > 0 else -1
 
 
-def tested(test: Test, column: Column = measures.BRIEF, unit: str = "") -> str:
+def outcome_of(test: Test, column: Column = measures.BRIEF, unit: str = "") -> str:
     """As in "0.02, 95% CI −0.03 to 0.07, p = 0.310"."""
     estimate = test["estimate"]
     if estimate["value"] is None:
