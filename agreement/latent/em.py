@@ -1,0 +1,130 @@
+"""Maximum likelihood for latent classes by EM, for many runs at once.
+
+A run is one start, or one resample of the items. Parameters are one array of shape
+(features + 1, classes, runs): each feature's probability in each class, then the class shares.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from agreement.arrays import Floats, Mask
+from agreement.latent.responses import Responses
+
+TINY = 1e-100
+"""Added to every expected count, so that no logarithm or quotient meets a zero."""
+
+CELLS_AT_ONCE = 500_000
+"""Runs share each array operation up to this size; beyond it nothing is gained but memory."""
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Where each run ended. The last axis of every array is the run."""
+
+    parameters: Floats
+    log_likelihood: Floats
+    converged: Mask
+
+
+def joint(responses: Responses, parameters: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each pattern's likelihood in each class, up to a factor; their mixture; its true logarithm."""
+    logs = np.log(parameters[:-1]).reshape(len(parameters) - 1, -1)
+    within = (responses.matrix @ logs).reshape(-1, *parameters.shape[1:])
+    # Short patterns seldom underflow, and finding each one's largest term takes a third of a step.
+    shift = within.max(axis=1) if responses.most_ratings > 20 else None
+    likelihood = np.exp(within if shift is None else within - shift[:, None])
+    mixture = np.einsum("pcr,cr->pr", likelihood, parameters[-1]) + 1e-290
+    return likelihood, mixture, np.log(mixture) if shift is None else np.log(mixture) + shift
+
+
+def posterior(responses: Responses, parameters: Floats) -> Floats:
+    """The probability of each class given each pattern, of shape (patterns, classes, runs)."""
+    likelihood, mixture, _ = joint(responses, parameters)
+    return likelihood * parameters[-1] / mixture[:, None]
+
+
+def normalised(responses: Responses, counts: Floats) -> Floats:
+    """Parameters in proportion to the counts: within each rater and class, and across the shares."""
+    counts = counts + TINY
+    totals = np.add.reduceat(counts[:-1], responses.first_of_rater)
+    counts[:-1] /= totals[responses.rater]
+    counts[-1] /= counts[-1].sum(axis=0)
+    return counts
+
+
+def from_members(responses: Responses, members: Floats) -> Floats:
+    """The M-step, from the expected items of each pattern in each class: (patterns, classes, runs)."""
+    flat = members.reshape(len(members), -1)
+    counts = np.vstack([responses.transposed @ flat, np.einsum("pk->k", flat)])
+    return normalised(responses, counts.reshape(-1, *members.shape[1:]))
+
+
+def step(responses: Responses, weights: Floats, parameters: Floats) -> tuple[Floats, Floats]:
+    """The next parameters, and the log-likelihood of the given ones."""
+    members, mixture, log_mixture = joint(responses, parameters)
+    members *= (weights / mixture)[:, None]
+    members *= parameters[-1]
+    return from_members(responses, members), np.einsum("pr,pr->r", weights, log_mixture)
+
+
+def maximise(
+    responses: Responses,
+    start: Floats,
+    weights: Floats | None = None,
+    *,
+    tolerance: float = 1e-8,
+    cycles: int = 2000,
+) -> Runs:
+    """Climb from each start. `weights` of shape (patterns, runs) give each run its own items."""
+    _, classes, runs = start.shape
+    if weights is None:
+        weights = np.broadcast_to(responses.weights[:, None], (len(responses.weights), runs))
+    at_once = max(1, CELLS_AT_ONCE // (classes * (len(weights) + len(start))))
+    parts = [
+        _climb(responses, start[..., i : i + at_once], weights[:, i : i + at_once], tolerance, cycles)
+        for i in range(0, runs, at_once)
+    ]
+    return Runs(
+        np.concatenate([part.parameters for part in parts], axis=-1),
+        np.concatenate([part.log_likelihood for part in parts]),
+        np.concatenate([part.converged for part in parts]),
+    )
+
+
+def _climb(responses: Responses, now: Floats, weights: Floats, tolerance: float, cycles: int) -> Runs:
+    """EM with squared extrapolation (SQUAREM; Varadhan and Roland 2008). Runs leave as they converge.
+
+    The extrapolation works on square roots, where no leap can make a probability negative.
+    """
+    runs = now.shape[-1]
+    ended = Runs(now.copy(), np.full(runs, -np.inf), np.zeros(runs, dtype=bool))
+    active, reach = np.arange(runs), np.full(runs, 4.0)
+    for _ in range(cycles):
+        once, before = step(responses, weights, now)
+        twice, after = step(responses, weights, once)
+        root, root_once = np.sqrt(now), np.sqrt(once)
+        pace = root_once - root
+        bend = np.sqrt(twice) - root_once - pace
+        steps_left = np.sqrt(_squared_length(pace) / (_squared_length(bend) + TINY))
+        # EM slows down geometrically, so what remains is about the last gain times the steps left.
+        done = (after - before) * np.clip(steps_left, 1, 1e4) <= tolerance - 1e-11 * after
+        ended.parameters[..., active] = once
+        ended.log_likelihood[active] = after
+        ended.converged[active] = done
+        if done.all():
+            break
+        length = np.clip(steps_left, 1, reach)
+        leap = normalised(responses, (root + 2 * length * pace + length**2 * bend) ** 2)
+        landed, reached = step(responses, weights, leap)
+        gained = reached >= after
+        now = np.where(gained, landed, twice)
+        reach = np.where(gained, np.maximum(reach, 4 * length), np.maximum(length / 4, 1))
+        if done.any():
+            now, weights, active, reach = now[..., ~done], weights[:, ~done], active[~done], reach[~done]
+    return ended
+
+
+def _squared_length(change: Floats) -> Floats:
+    length: Floats = np.einsum("fcr,fcr->r", change, change)
+    return length

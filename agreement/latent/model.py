@@ -1,0 +1,101 @@
+"""Latent class models: each item belongs to an unseen class, within which its ratings are independent."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from agreement.latent import identify
+from agreement.latent.em import Runs, maximise, posterior
+from agreement.latent.fit import ONE_CLASS, LatentClasses, Solution
+from agreement.latent.responses import Responses
+from agreement.latent.starts import class_order, draw_starts
+from agreement.latent.summaries import labels_given, summarise
+from agreement.ratings import Ratings
+
+MOST_CLASSES = 200
+NEVER = 0.005
+"""An answer that is expected less often than this among all ratings puts the fit on the boundary."""
+
+
+def latent_classes(
+    ratings: Ratings,
+    classes: int = 2,
+    raters: Literal["interchangeable", "distinct"] = "interchangeable",
+    starts: int = 20,
+    seed: int = 0,
+) -> LatentClasses:
+    """Fit by maximum likelihood (Lazarsfeld and Henry 1968), and keep the best of several starts.
+
+    Interchangeable raters share one probability of each label in each class; distinct raters have their own.
+    The airplanes of Volkmer, Thom and Tahaghoghi, as counts of no and yes:
+
+    >>> fit = latent_classes(Ratings.from_counts([[4, 0]] * 296 + [[3, 1], [2, 2], [1, 3], [1, 3]]))
+    >>> round(fit.prevalence, 4), round(fit.classification_error, 4), round(fit.lambda_, 2)
+    (0.0128, 0.0014, 0.89)
+    """
+    if raters not in ("interchangeable", "distinct"):
+        raise ValueError(f'raters is "interchangeable" or "distinct", not {raters!r}.')
+    if not 1 <= classes <= MOST_CLASSES or starts < 1:
+        raise ValueError(f"classes lies between 1 and {MOST_CLASSES}, and starts is at least 1.")
+    distinct_raters = raters == "distinct"
+    if not len(ratings):
+        return _refused(ratings, classes, "There are no ratings.")
+    if distinct_raters and not ratings.has_raters:
+        return _refused(
+            ratings, classes, "Counts do not say who gave which rating, so raters are not distinct."
+        )
+    responses = Responses.of(ratings, distinct_raters=distinct_raters)
+    if reason := identify.refusal(responses, classes, distinct_raters=distinct_raters):
+        return _refused(ratings, classes, reason)
+    runs = maximise(responses, draw_starts(responses, classes, starts, np.random.default_rng(seed)))
+    gain = float(runs.log_likelihood.max()) - identify.one_class_log_likelihood(responses)
+    if classes > 1 and gain < 1e-4:
+        reason = "Raters agree no more than by chance, so the ratings do not identify any classes."
+        return _refused(ratings, classes, reason)
+    return _described(ratings, responses, runs, gain)
+
+
+def dawid_skene(ratings: Ratings, starts: int = 1, seed: int = 0) -> LatentClasses:
+    """Dawid and Skene (1979): distinct raters and a class for each label in use, started from the vote."""
+    labels = np.count_nonzero(np.bincount(ratings.label_codes))
+    return latent_classes(ratings, max(int(labels), 2), "distinct", starts, seed)
+
+
+def _refused(ratings: Ratings, classes: int, reason: str) -> LatentClasses:
+    unknown = np.full((len(ratings.items), classes), np.nan)
+    return LatentClasses(
+        class_shares=np.full(classes, np.nan), posterior=unknown, ratings=ratings, reason=reason
+    )
+
+
+def _described(ratings: Ratings, responses: Responses, runs: Runs, gain: float) -> LatentClasses:
+    winner, weights = int(runs.log_likelihood.argmax()), responses.weights
+    best, parameters = float(runs.log_likelihood[winner]), runs.parameters[..., [winner]]
+    prevalence, error, lambda_, sensitivity, specificity = (
+        summarise(responses, parameters, weights[:, None]).ravel().tolist()
+    )
+    of_pattern = posterior(responses, parameters)
+    members = of_pattern * weights[:, None, None]
+    order = class_order(labels_given(responses, members)[..., 0])
+    shares, classes = parameters[-1, order, 0], len(order)
+    cells = len(responses.first_of_rater) * len(responses.labels_used)
+    boundary = len(responses.label) < cells or bool((responses.transposed @ members[..., 0]).min() < NEVER)
+    several = classes > 1
+    return LatentClasses(
+        class_shares=shares,
+        prevalence=prevalence,
+        classification_error=error,
+        lambda_=lambda_ if several else math.nan,
+        sensitivity=sensitivity,
+        specificity=specificity if several else math.nan,
+        log_likelihood=best,
+        free_parameters=classes * (cells - len(responses.first_of_rater)) + classes - 1,
+        converged=bool(runs.converged[winner]),
+        starts_at_best=int((runs.log_likelihood > best - 1e-3 + 1e-9 * best).sum()),
+        boundary=boundary,
+        caution=identify.caution(responses, shares, gain, boundary=boundary) if several else ONE_CLASS,
+        posterior=of_pattern[:, order, 0][responses.patterns.of_item],
+        ratings=ratings,
+        solution=Solution(responses, parameters[:, order, 0]),
+    )
