@@ -9,6 +9,7 @@ from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 from django.utils.text import slugify
 
 from studies.design import media
@@ -16,6 +17,7 @@ from studies.design.access import Visitor, log
 from studies.design.freeze import changing_items
 from studies.design.items import batches
 from studies.design.models import Item, Membership, Role, Stage, Study
+from studies.design.passages import cut_sentences
 from studies.design.spec import Spec
 from studies.design.wording import corrections, renamed_concepts
 from studies.errors import InputError
@@ -68,8 +70,6 @@ def new_study(*, spec: Spec, owner: Visitor | None) -> Iterator[Study]:
 
 def update_spec(*, study: Study, spec: Spec, actor: Visitor | None = None) -> None:
     """Change a draft's settings, or correct a launched study's wording. The slug stays."""
-    from studies.design.passages import cut_sentences
-
     new = Spec.model_validate(_settings(spec))
     with transaction.atomic():
         current = Study.objects.select_for_update().get(pk=study.pk)
@@ -137,7 +137,8 @@ def _copy_items(study: Study, copy: Study) -> None:
 def set_stage(*, study: Study, stage: str, actor: Visitor | None = None) -> None:
     """Pause, resume, close, reopen, archive or restore a launched study."""
     sources = [source for source, targets in NEXT_STAGES.items() if stage in targets]
-    if not Study.objects.filter(pk=study.pk, stage__in=sources).update(stage=stage):
+    resumed = {"resumed_at": timezone.now()} if stage == Stage.RUNNING else {}
+    if not Study.objects.filter(pk=study.pk, stage__in=sources).update(stage=stage, **resumed):
         raise InputError(f"A study that is {study.stage} cannot become {stage}.", field="stage")
     study.stage = stage
     log(study=study, actor=actor, action=f"set the study to {stage}")

@@ -33,6 +33,7 @@ class Study(models.Model):
     tei = models.CharField(max_length=200, blank=True, help_text="The TEI source's name in the media store.")
     items_revision = models.PositiveIntegerField(default=0, help_text="Rises when the items change.")
     created_at = models.DateTimeField(auto_now_add=True)
+    resumed_at = models.DateTimeField(null=True, blank=True, help_text="No rater was idle before it.")
     launched_at = models.DateTimeField(null=True, blank=True)
 
     def get_absolute_url(self) -> str:

@@ -1,6 +1,8 @@
 """Brings passages, metadata and gold answers into a draft, from a table or a TEI book."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from studies.design import media
@@ -15,14 +17,27 @@ from studies.intake.tei import read_tei
 
 # In a table's unit column, this keeps the item out of the plan.
 NO_UNIT = "(none)"
-ROW_FIELDS = ("unit", "text", "size", "before", "after", "gold", "metadata", *IMAGE_FIELDS)
+SENTENCE_NAME = re.compile(r"(.+)\.s\d+")
+ROW_FIELDS = ("unit", "text", "size", "gold", "metadata", *IMAGE_FIELDS)
 
 
 def import_table(*, study: Study, path: Path, actor: Visitor | None = None) -> Imported:
     """A row with text is a passage. A row that names an existing item adds to it."""
     require_draft(study)
     rows = read_items(path, concepts=[concept.name for concept in study.spec.concepts])
-    return _import_rows(study, rows, actor)
+    # Rows such as “p1.s2” speak of sentences, which exist only once their paragraphs are in and cut.
+    paragraphs = {row.name for row in rows if row.text}
+    of_sentences = [
+        row for row in rows if (cut := SENTENCE_NAME.fullmatch(row.name)) and cut[1] in paragraphs
+    ]
+    if "sentence" not in study.spec.passage_sizes:
+        of_sentences = []
+    later = {row.name for row in of_sentences}
+    result = _import_rows(study, [row for row in rows if row.name not in later], actor)
+    if later:
+        more = _import_rows(study, [replace(row, text="", image="") for row in of_sentences], actor)
+        result.refused += more.refused
+    return result
 
 
 def import_tei(*, study: Study, path: Path, actor: Visitor | None = None) -> Imported:
@@ -78,8 +93,7 @@ def _apply(row: ItemRow, item: Item, *, book: bool) -> Item:
     if row.text:
         if row.image and row.image != item.image_name:
             item.image_name, item.image, item.original, item.digest = row.image, "", "", ""
-        item.text, item.before, item.after = row.text, row.before, row.after
-        item.size = row.size or "paragraph"
+        item.text, item.size = row.text, item.size or "paragraph"
         item.unit = row.unit if book else row.unit or row.image or item.unit or row.name
     elif row.unit:
         item.unit = row.unit
@@ -107,17 +121,17 @@ def cut_sentences(*, study: Study) -> None:
                 size="sentence",
                 before=row.before,
                 after=row.after,
+                gold=row.gold,
                 metadata=paragraph.metadata,
                 **{name: getattr(paragraph, name) for name in IMAGE_FIELDS},
             )
             for paragraph in batch
-            for row in split_sentences(
-                [ItemRow(name=paragraph.name, text=paragraph.text)], study.spec.language
-            )
+            for row in split_sentences([_as_row(paragraph)], study.spec.language)
         ]
         check_room(study, len(sentences))
         with changing_items(study):
-            # A table may have brought sentences under these names, with their own gold answers.
-            Item.objects.bulk_create(
-                sentences, update_conflicts=True, unique_fields=["study", "name"], update_fields=["paragraph"]
-            )
+            Item.objects.bulk_create(sentences, ignore_conflicts=True)
+
+
+def _as_row(paragraph: Item) -> ItemRow:
+    return ItemRow(name=paragraph.name, text=paragraph.text, size="paragraph", gold=paragraph.gold)

@@ -146,17 +146,17 @@ def write_study_zip(study: Study, file: IO[bytes]) -> None:
 
 
 def _table_rows(study: Study) -> Iterator[dict[str, object]]:
-    """What the image files alone do not say."""
+    """What the image files alone do not say. Sentences are cut anew, and need a row only for their gold."""
+    with_sentences = "sentence" in study.spec.passage_sizes
     for item in study.items.order_by("id").iterator():
+        if item.paragraph_id and (item.gold is None or not with_sentences):
+            continue
         if item.text or item.gold is not None or item.metadata or item.unit not in (item.name, ""):
-            yield {
-                **item.metadata,
-                "name": item.name,
+            own = {
+                "item": item.name,
                 "unit": item.unit or NO_UNIT,
                 "image": item.image_name,
                 "text": item.text,
-                "size": item.size,
-                "before": item.before,
-                "after": item.after,
-                "gold": item.gold,
+                "gold": "" if item.gold is None else "|".join(item.gold) or "–",
             }
+            yield own | {column: value for column, value in item.metadata.items() if column not in own}

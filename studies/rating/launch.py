@@ -53,7 +53,9 @@ def add_round(*, study: Study, plan: Plan, actor: Visitor | None = None) -> list
             raise InputError(f"A study takes at most {limits.SEATS:,} seats. Give each rater more items.")
         seats = store_seats(study=study, plan=plan, round_number=last["round"] + 1, after=last["seat"])
         _seat_raters(study, seats)
-        Study.objects.filter(pk=study.pk, stage=Stage.CLOSED).update(stage=Stage.RUNNING)
+        Study.objects.filter(pk=study.pk, stage=Stage.CLOSED).update(
+            stage=Stage.RUNNING, resumed_at=timezone.now()
+        )
         log(study=study, actor=actor, action=f"added round {last['round'] + 1} with {len(plan):,} seats")
     study.refresh_from_db(fields=["stage"])
     return seats

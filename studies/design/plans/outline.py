@@ -34,6 +34,10 @@ class Outline:
     unsupported: list[str]
 
 
+def judging_seconds(concepts: int) -> float:
+    return SECONDS_FOR_ONE_CONCEPT + SECONDS_PER_FURTHER_CONCEPT * (concepts - 1)
+
+
 def describe(spec: Spec, pool: Pool) -> Outline:
     seats, units = lay_out(spec, len(pool.free))
     balance = check_balance(seats)
@@ -54,8 +58,7 @@ def describe(spec: Spec, pool: Pool) -> Outline:
 
     def seconds(block: BlockPlan) -> float:
         reading = per_unit[spec.passage_in(block.condition)][1] / CHARACTERS_PER_SECOND
-        judging = SECONDS_FOR_ONE_CONCEPT + SECONDS_PER_FURTHER_CONCEPT * (len(block.concepts) - 1)
-        return length(block) * (reading + judging)
+        return length(block) * (reading + judging_seconds(len(block.concepts)))
 
     work = [[*training_blocks(spec, pool, seat), *seat.blocks] for seat in seats]
     balanced, confounded = _verdicts(spec, seats, balance)

@@ -1,0 +1,175 @@
+"""Simulated raters. They differ in skill and speed, and save their answers the way people do."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from uuid import uuid4
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Value
+from django.db.models.functions import Concat, Length
+from numpy.typing import NDArray
+
+from studies import limits
+from studies.design.access import Visitor, log
+from studies.design.items import Progress
+from studies.design.models import Block, Stage, Study
+from studies.design.plans.outline import CHARACTERS_PER_SECOND, judging_seconds
+from studies.design.spec import Spec
+from studies.errors import InputError
+from studies.rating.models import Rater, State, now_ms
+from studies.rating.roster import SIMULATED_PREFIX, current_raters
+from studies.rating.steps import DIFFICULTY_POINTS, finish_rating, record_survey, start_rating
+from studies.rating.visits import record_visits
+
+Floats = NDArray[np.float64]
+# By item name and concept name: how plainly the concept is there, from 0 (absent) to 1.
+Clarity = Mapping[str, Mapping[str, float]]
+
+DEFAULT_PREVALENCE = 0.15
+# Log odds for the average rater: finds 88% of what is there, and ticks 1.5% of what is not.
+HIT, FALSE_ALARM = 2.0, -4.2
+SKILL_SPREAD, SPEED_SPREAD, TIME_SPREAD = 0.6, 0.2, 0.35
+
+
+@dataclass(frozen=True)
+class Truth:
+    """What the simulated raters look at. `clarity` has a row per item and a column per concept."""
+
+    names: list[str]
+    row_of_id: dict[int, int]
+    clarity: Floats
+    reading_seconds: Floats
+
+
+def simulate(
+    *,
+    study: Study,
+    seed: int = 0,
+    leave: Collection[int] = (),
+    clarity: Clarity | None = None,
+    actor: Visitor | None = None,
+    progress: Progress | None = None,
+) -> Truth:
+    """Fill every waiting seat but those in `leave`, and mark the study as simulated for good.
+
+    Without `clarity`, an item shows what its gold answer says, or each concept with its expected prevalence.
+    The seed alone fixes that, so a later round meets the same truth.
+    """
+    _mark_simulated(study, actor)
+    truth = _truth(study, np.random.default_rng([seed, 0]), clarity)
+    raters = list(current_raters(study).filter(state=State.WAITING).exclude(seat__number__in=leave))
+    for done, rater in enumerate(raters, 1):
+        _rate(study.spec, rater, truth, np.random.default_rng([seed, rater.seat.number]))
+        if progress:
+            progress(done, len(raters))
+    return truth
+
+
+@transaction.atomic
+def _mark_simulated(study: Study, actor: Visitor | None) -> None:
+    current = Study.objects.select_for_update().get(pk=study.pk)
+    if current.stage != Stage.RUNNING:
+        mend = "Launch it" if current.is_draft else "Resume it"
+        raise InputError(f"Only a running study can be filled with simulated raters. {mend} first.")
+    if not current.simulated:
+        # The lock on the raters keeps a person from starting between the check and the mark.
+        if set(study.raters.select_for_update().values_list("state", flat=True)) != {State.WAITING}:
+            raise InputError(
+                "People have started rating this study, and simulated raters never share one with them. "
+                "Simulate a copy of it."
+            )
+        Study.objects.filter(pk=study.pk).update(simulated=True)
+        study.raters.update(name=Concat(Value(SIMULATED_PREFIX), "name"))
+        log(study=study, actor=actor, action="filled the study with simulated raters")
+    study.simulated = True
+
+
+def _truth(study: Study, chance: np.random.Generator, given: Clarity | None) -> Truth:
+    concepts = study.spec.concepts
+    rows = sorted(study.items.values_list("name", "id", "gold", Length("text")))
+    shares = [
+        DEFAULT_PREVALENCE if c.expected_prevalence is None else c.expected_prevalence for c in concepts
+    ]
+    clarity = (chance.random((len(rows), len(concepts))) < shares).astype(float)
+    for row, (name, _, gold, _) in enumerate(rows):
+        if gold is not None:
+            clarity[row] = [concept.name in gold for concept in concepts]
+        elif given is not None:
+            clarity[row] = [given.get(name, {}).get(concept.name, 0) for concept in concepts]
+    return Truth(
+        names=[row[0] for row in rows],
+        row_of_id={row[1]: place for place, row in enumerate(rows)},
+        clarity=clarity,
+        reading_seconds=np.array([row[3] for row in rows]) / CHARACTERS_PER_SECOND,
+    )
+
+
+def _rate(spec: Spec, rater: Rater, truth: Truth, chance: np.random.Generator) -> None:
+    skill, speed = chance.normal(0, SKILL_SPREAD), _around_one(chance, SPEED_SPREAD, 1)[0]
+    hit, false_alarm = 1 / (1 + np.exp([-HIT - skill, skill - FALSE_ALARM]))
+    blocks = list(rater.seat.blocks.all())
+    visits: list[dict[str, object]] = []
+    clock = now_ms()
+    for block in blocks:
+        rows = [truth.row_of_id[item] for item in block.items]
+        shown = truth.clarity[np.ix_(rows, block.concepts)]
+        # They always pass their training, so that every seat is filled.
+        yes = shown.round() if block.kind == "training" else false_alarm + (hit - false_alarm) * shown
+        seconds = judging_seconds(len(block.concepts)) + truth.reading_seconds[rows]
+        times = 1000 * speed * seconds * _around_one(chance, TIME_SPREAD, len(rows))
+        for position, ticked in enumerate(_ticks(spec, block, yes, chance)):
+            look = {
+                "block": block.number,
+                "position": position,
+                "ticked": ticked,
+                "time_ms": round(times[position]),
+            }
+            visits.append({"id": uuid4(), "made_at": clock + len(visits), **look})
+
+    start_rating(rater=rater)
+    for start in range(0, len(visits), limits.BATCH_VISITS):
+        receipt = record_visits(rater=rater, visits=visits[start : start + limits.BATCH_VISITS])
+        for reason in (receipt.refused | receipt.early).values():
+            raise InputError(f"The simulation stopped at seat {rater.seat.number}: {reason}")
+    if spec.survey.difficulty or spec.survey.questions:
+        _answer_survey(spec, rater, blocks, truth, chance)
+    finish_rating(rater=rater)
+
+
+def _around_one(chance: np.random.Generator, spread: float, count: int) -> Floats:
+    """Log-normal factors with a mean of exactly 1, so that mean times are those of `judging_seconds`."""
+    return chance.lognormal(-(spread**2) / 2, spread, count)
+
+
+def _ticks(spec: Spec, block: Block, yes: Floats, chance: np.random.Generator) -> Iterator[list[int]]:
+    """Each concept is ticked with its probability. Where the rules forbid that, the plainest ones win."""
+    exclusive = {index for index, concept in enumerate(spec.concepts) if concept.exclusive}
+    margin = yes - chance.random(yes.shape)
+    counts = np.clip((margin > 0).sum(axis=1), block.min_labels, block.max_labels)
+    plainest = np.argsort(-np.where(margin > 0, 2 + margin, yes), axis=1)
+    for order, count in zip(np.array(block.concepts)[plainest].tolist(), counts, strict=True):
+        ticked = order[:count]
+        yield ticked[:1] if ticked and ticked[0] in exclusive else [c for c in ticked if c not in exclusive]
+
+
+def _answer_survey(
+    spec: Spec, rater: Rater, blocks: Sequence[Block], truth: Truth, chance: np.random.Generator
+) -> None:
+    difficulty = {}
+    if spec.survey.difficulty:
+        for concept in sorted({c for block in blocks if block.kind != "training" for c in block.concepts}):
+            seen = truth.clarity[:2000, concept]
+            unclear = 4 * (seen * (1 - seen)).sum() / max(1, np.count_nonzero(seen))
+            difficulty[concept] = int(
+                np.clip(round(chance.normal(1.8 + 3 * unclear, 0.8)), 1, DIFFICULTY_POINTS)
+            )
+    answers = [
+        {
+            "scale": int(chance.integers(1, question.points + 1)),
+            "choice": question.choices and question.choices[chance.integers(len(question.choices))],
+            "text": "A simulated answer.",
+        }[question.kind]
+        for question in spec.survey.questions
+    ]
+    record_survey(rater=rater, difficulty=difficulty, answers=answers)
