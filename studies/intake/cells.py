@@ -9,14 +9,18 @@ from unicodedata import normalize
 
 from studies.intake.tables.grid import clean
 
-_YES = {"1", "1.0", "yes", "y", "true", "x", "on", "✓", "✔"}
-_NO = {"0", "0.0", "no", "n", "false", "off"}
+# How R, pandas, SPSS, databases and spreadsheets write that there is no value.
+NO_VALUE = frozenset({"na", "n/a", "#n/a", "nan", "<na>", "null", "none", ".", "-", "?"})
+
+_YES = {"yes", "y", "true", "x", "on", "✓", "✔"}
+_NO = {"no", "n", "false", "off"}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
 def yes_or_no(cell: str) -> bool | None:
     word = normalize("NFKC", cell).casefold().removesuffix(".")
-    return True if word in _YES else False if word in _NO else None
+    value = 1 if word in _YES else 0 if word in _NO else number(word)
+    return bool(value) if value in (0, 1) else None
 
 
 def number(cell: str, *, decimal_comma: bool = False) -> float | None:
@@ -47,3 +51,8 @@ def members(cell: str, separator: str) -> list[str]:
     if found is not None:
         return found
     return [name for part in (cell.split(separator) if separator else [cell]) if (name := clean(part))]
+
+
+def typed_list(text: str) -> tuple[str, ...]:
+    """Names as typed into one field: joined by bars where there is one, and otherwise by commas."""
+    return tuple(members(text, "|" if "|" in text else ","))

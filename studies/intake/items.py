@@ -89,6 +89,27 @@ def read_items(path: Path, concepts: Sequence[str] = ()) -> list[ItemRow]:
     return rows
 
 
+def read_texts(path: Path) -> tuple[dict[str, str], dict[str, str]]:
+    """For the items of a ratings file: each one's text, and each one's unit. Items may lack a text."""
+    table = read_table(path, _is_header)
+    named, text, unit = (table.known(keys) for keys in (_NAME, _TEXT, _UNIT + _IMAGE))
+    if named is None or text is None or named == text:
+        raise InputError(
+            f"{table.name} needs the columns “item” and “text”. It has {quoted(table.titles())}.",
+            field="texts",
+        )
+    texts: dict[str, str] = {}
+    names = table.columns[named].cells()
+    for row, (name, passage) in enumerate(zip(names, table.columns[text].cells(), strict=True)):
+        if passage and texts.setdefault(name, passage) != passage:
+            raise InputError(
+                f"{table.place(row)}: the item {quoted([name])} already has another text. Give each item one.",
+                field="texts",
+            )
+    units = names if unit is None else table.columns[unit].cells()
+    return texts, {name: own or name for name, own in zip(names, units, strict=True)}
+
+
 def split_sentences(rows: Sequence[ItemRow], language: str) -> list[ItemRow]:
     """Each paragraph as its sentences, named “paragraph.s1” and so on. Other rows stay as they are.
 

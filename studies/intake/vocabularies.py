@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from studies import limits
 from studies.errors import InputError
-from studies.intake.cells import number
+from studies.intake.cells import NO_VALUE, number
 from studies.intake.tables import Table, read_table, table_from_text
 from studies.intake.tables.grid import clean, decode, read_bytes
 from studies.intake.tables.table import key, quoted
@@ -73,7 +73,8 @@ def _from_table(table: Table) -> Iterator[_Entry]:
         )
         vocabulary = own or vocabulary  # People name a vocabulary on its first row only.
         share += "%" if share and in_percent and not share.endswith("%") else ""
-        yield _Entry(table.place(row), name, definition, share, vocabulary)
+        if definition or key(name) not in ("", "total"):
+            yield _Entry(table.place(row), name, definition, share, vocabulary)
 
 
 def _from_lines(name: str, text: str) -> Iterator[_Entry]:
@@ -104,10 +105,10 @@ def _vocabularies(entries: Iterable[_Entry]) -> list[dict[str, Any]]:
         if len(seen) > limits.CONCEPTS:
             raise InputError(f"{entry.place}: a study takes at most {limits.CONCEPTS} concepts.")
         concept: dict[str, Any] = {"name": entry.name, "definition": entry.definition}
-        if entry.prevalence:
+        if entry.prevalence and entry.prevalence.casefold() not in NO_VALUE:
             concept["expected_prevalence"] = _share(entry)
         name = entry.vocabulary or DEFAULT_NAME
-        vocabularies.setdefault(name.casefold(), {"name": name, "concepts": []})["concepts"].append(concept)
+        vocabularies.setdefault(key(name) or name, {"name": name, "concepts": []})["concepts"].append(concept)
     if not vocabularies:
         raise InputError("No concept was found. Give one per line.")
     return list(vocabularies.values())

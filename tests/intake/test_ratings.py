@@ -70,6 +70,8 @@ def test_the_user_can_name_the_columns_and_the_shape(read):
         ("Ann,Bob\nyes,no\nno,no\n", 2, 2),
         ("Fall,Ann,Bob\n1,2,2\n2,1,1\n3,3,3\n", 3, 2),
         ("Kennung,Ann,Bob\nx,2,2\nq,1,1\nc,3,3\n", 3, 2),
+        ("Ann,Bob,Bild\n1,2,x\n1,1,q\n3,3,c\n", 3, 2),
+        ("u1,u2,coder\n1,2,Ann\n1,1,Bob\n3,3,Cy\n", 2, 3),
         (",1,2\na,1,2\nb,2,2\nc,1,1\nTotal,4,5\n", 3, 2),
         ("1,1,0\n0,0,0\n1,0,1\n0,1,1\n", 4, 3),
         ("a,yes,no\nb,no,no\nc,yes,yes\n", 3, 2),

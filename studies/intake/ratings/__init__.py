@@ -55,7 +55,7 @@ def ratings_in(table: Table, options: ReadOptions) -> RatingsFile:
             f"{table.name} holds more than {limits.CONCEPTS} questions. Name the ones to read (--label)."
         )
     if layout.source == "judgements":
-        options = ReadOptions(categories=("0", "1"))
+        options = ReadOptions(categories=("0", "1"), missing=options.missing)
     notes = [*table.notes, *layout.notes]
     questions = []
     for cells in layout.questions:

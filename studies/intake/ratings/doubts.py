@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from unicodedata import normalize
 
 import numpy as np
 
@@ -24,7 +25,7 @@ def doubts_about(question: Question, level: Level) -> Iterator[str]:
             "name it as the item (--item) or as the question (--question)."
         )
     counts = question.items.counts()
-    lonely = (items[code] for code in np.flatnonzero(counts < np.median(counts)).tolist())
+    lonely = (items[code] for code in np.flatnonzero(counts < counts.max()).tolist())
     for kind, alike in (("raters", _alike(raters, raters)), ("items", _alike(list(lonely), items))):
         if alike:
             yield f"{quoted(alike)} were read as different {kind}. If they are one, spell them alike."
@@ -40,7 +41,7 @@ def doubts_about(question: Question, level: Level) -> Iterator[str]:
 
 
 def _alike(suspects: list[str], names: Iterable[str]) -> list[str]:
-    """The first names that differ only in case or in a closing “.0”, if a suspect is among them."""
+    """The first names that differ only in case, in width or in a closing “.” or “.0”, if a suspect is among them."""
     spellings: defaultdict[str, list[str]] = defaultdict(list)
     wanted = set(map(_plain, suspects))
     for name in names if wanted else ():
@@ -50,4 +51,4 @@ def _alike(suspects: list[str], names: Iterable[str]) -> list[str]:
 
 
 def _plain(name: str) -> str:
-    return name.casefold().removesuffix(".0")
+    return normalize("NFKC", name).casefold().removesuffix(".0").removesuffix(".")

@@ -8,13 +8,11 @@ from typing import NoReturn
 from unicodedata import normalize
 
 from studies.errors import InputError
-from studies.intake.cells import listed, members, number
+from studies.intake.cells import NO_VALUE, listed, members, number
 from studies.intake.ratings.layout import Cells, Layout
 from studies.intake.ratings.types import Label, Question, ReadOptions
 from studies.intake.tables.table import quoted
 
-# How R, pandas, SPSS, databases and spreadsheets write that there is no value.
-_NO_VALUE = frozenset({"na", "n/a", "#n/a", "nan", "<na>", "null", "none", ".", "-", "?"})
 _SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 _PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9]\d*)([.,]\d+)?([eE][+-]?\d+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -104,7 +102,7 @@ class _Reader:
 
     def without_missing(self, texts: list[str]) -> list[str]:
         """“NA” among numbers is a gap. Among words it may be North America, so there it stays a label."""
-        marks = [t for t in texts if t.casefold() in _NO_VALUE and t not in self.options.categories]
+        marks = [t for t in texts if t.casefold() in NO_VALUE and t not in self.options.categories]
         if not marks or self.options.exact:
             return texts
         others = [text for text in texts if text not in marks]
@@ -120,7 +118,9 @@ class _Reader:
     def numbers(self, texts: list[str]) -> dict[str, float]:
         commas = [text for text in texts if "," in text]
         if commas and (all(map(_THOUSANDS.fullmatch, commas)) or any("." in text for text in texts)):
-            self.refuse(commas[0], "may have a separator between thousands. Write all numbers like 1234.5.")
+            self.refuse(
+                max(commas, key=len), "may have a separator between thousands. Write all numbers like 1234.5."
+            )
         scale = set(self.scale([])) if self.options.categories else None
         values = {}
         for text in texts:
@@ -157,7 +157,16 @@ class _Reader:
         spelling: dict[str, str] = {}
         merged = []
         for essence, group in same.items():
-            best = min(group, key=lambda text: (text not in declared, len(text), -counts.get(text, 0), text))
+            best = min(
+                group,
+                key=lambda text: (
+                    text not in declared,
+                    -counts.get(text, 0),
+                    len(text),
+                    text.isupper(),
+                    text,
+                ),
+            )
             if (
                 len(group) > 1
                 and not declared

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from studies import limits
 from studies.csv_text import unguard
 from studies.errors import InputError
-from studies.intake.cells import number, yes_or_no
+from studies.intake.cells import NO_VALUE, number, yes_or_no
 from studies.intake.ratings import names
 from studies.intake.ratings.layout import Cells, Layout, without_margins
 from studies.intake.ratings.types import ReadOptions
@@ -56,8 +56,8 @@ def read_long(table: Table, options: ReadOptions) -> Layout:
 
 def is_judgements(table: Table) -> bool:
     keys = set(map(key, table.header))
-    return keys >= {*_EXPORTED, "mode"} and all(
-        not cell or yes_or_no(cell) is not None for cell in table.columns[table.named("value")].values
+    return keys >= {*_EXPORTED, "mode"} and (
+        "seat" in keys or _is_yes_or_no(table.columns[table.named("value")])
     )
 
 
@@ -75,7 +75,7 @@ def read_judgements(table: Table) -> Layout:
             details[title.casefold()] = (
                 columns[index].map(str.casefold) if key(title) == "mode" else columns[index]
             )
-    values = columns[value].map(lambda cell: cell and "01"[bool(yes_or_no(cell))])
+    values = columns[value].map(_as_judgement)
     whole = Cells("", columns[item], columns[rater], values, np.arange(len(table)), details, numbers)
     description = "Raterlab's judgements export: a yes or no per item, concept and rater."
     return Layout(
@@ -83,11 +83,18 @@ def read_judgements(table: Table) -> Layout:
     )
 
 
+def _as_judgement(cell: str) -> str:
+    return {True: "1", False: "0", None: cell}[yes_or_no(cell)]
+
+
 def read_numbers(table: Table, index: int) -> NDArray[np.float64]:
     """A column of times or counts. An empty cell is NaN."""
     column = table.columns[index]
     values = [
-        number(cell, decimal_comma=not _has_thousands(cell)) if cell else np.nan for cell in column.values
+        number(cell, decimal_comma=not _has_thousands(cell))
+        if cell and cell.casefold() not in NO_VALUE
+        else np.nan
+        for cell in column.values
     ]
     for cell, value in zip(column.values, values, strict=True):
         if value is None or value < 0:

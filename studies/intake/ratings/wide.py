@@ -21,7 +21,9 @@ def wide_shape(table: Table, options: ReadOptions) -> Shape:
     if options.item:
         return "wide"
     rater = table.named(options.rater, field="rater") if options.rater else table.known(names.RATER)
-    if rater is not None and (options.rater or (rater == 0 and table.known(names.ITEM) is None)):
+    if rater is not None and (
+        options.rater or (table.known(names.ITEM) is None and _holds_names(table, rater))
+    ):
         return "raters-in-rows"
     stems = {_stem(title) for title in table.header[1:]}
     row_stems = {_stem(cell) for cell in table.columns[0].values[:100]}
@@ -86,6 +88,14 @@ def _row_names(table: Table, shape: Shape, chosen: list[int]) -> int | None:
     keys = names.RATER if shape == "raters-in-rows" else (*names.ITEM, "name", "no", "nr")
     if (known := table.known(keys, but=chosen)) is not None:
         return known
+    last = len(table.header) - 1
+    if (
+        last not in chosen
+        and _holds_names(table, last)
+        and key(table.header[last]) not in names.ASIDE
+        and _holds_labels(table, 0)
+    ):
+        return last
     if 0 in chosen:
         return None
     first, others = table.columns[0], table.columns[1:]
@@ -107,6 +117,21 @@ def _row_names(table: Table, shape: Shape, chosen: list[int]) -> int | None:
     if rising and (all(steps) or len(own - labels) > len(own) / 2):
         return 0
     return 0 if len(own) > 2 * len(labels) or (labels and not any(map(_is_number, labels))) else None
+
+
+def _holds_names(table: Table, index: int) -> bool:
+    """Whether a column's cells all differ, and it is the first or holds words that no other column does."""
+    own = table.columns[index].values
+    others = (column for place, column in enumerate(table.columns) if place != index)
+    return index == 0 or (
+        len(own) == len(table) > 2
+        and not any(map(_is_number, own))
+        and all(set(own).isdisjoint(column.values) for column in others)
+    )
+
+
+def _holds_labels(table: Table, index: int) -> bool:
+    return len(table.columns[index].values) < len(table)
 
 
 def _label_columns(table: Table, ids: int | None, notes: list[str]) -> list[int]:

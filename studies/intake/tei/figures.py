@@ -65,7 +65,9 @@ def tie(paragraphs: list[Paragraph], figures: list[Figure]) -> dict[Paragraph, t
     starts = [paragraph.element.start for paragraph in paragraphs]
     claims = [(paragraph, figure, "reference") for paragraph, figure in _references(paragraphs, figures)]
     claims += [
-        (paragraph, figure, "position") for figure in figures for paragraph in _around(figure, paragraphs, starts)
+        (paragraph, figure, "position")
+        for figure in figures
+        for paragraph in _around(figure, paragraphs, starts)
     ]
     claims.sort(key=lambda claim: (claim[2] != "reference", _distance(claim[0], claim[1])))
     ties: dict[Paragraph, tuple[Figure, str]] = {}

@@ -1,0 +1,130 @@
+"""`raterlab analyse`: agreement, latent classes and labels for a ratings file. It needs no database."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from studies.errors import InputError
+
+if TYPE_CHECKING:
+    from studies.intake.ratings import RatingsFile
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.option("-o", "--output", type=FILE, help="Write the report: .html, .pdf, .xlsx, .json or .zip.")
+@click.option("--labels", "labels_path", type=FILE, help="Write each item's most probable label as CSV.")
+@click.option(
+    "--level",
+    type=click.Choice(["nominal", "ordinal", "interval", "ratio"]),
+    default="nominal",
+    help="The scale of the labels. Default: nominal.",
+)
+@click.option("--sets", metavar="SEP", default="", help="A cell holds several labels, joined by SEP.")
+@click.option("--texts", type=FILE, help="A table of each item's text, for learnability.")
+@click.option("--language", default="en", help="The language of those texts. Default: en.")
+@click.option(
+    "--shape", type=click.Choice(["long", "wide", "raters-in-rows"]), help="How the table is laid out."
+)
+@click.option("--item", metavar="COLUMN", default="", help="The column that names the item.")
+@click.option("--rater", metavar="COLUMN", default="", help="The column that names the rater.")
+@click.option(
+    "--label", "labels", metavar="COLUMN", multiple=True, help="A column of labels. May be repeated."
+)
+@click.option("--question", metavar="COLUMN", default="", help="The column that names the question.")
+@click.option("--categories", metavar="A,B,…", default="", help="The whole scale in its order.")
+@click.option(
+    "--missing", metavar="LABEL", multiple=True, help="A label that means no rating. May be repeated."
+)
+@click.option("--exact", is_flag=True, help="Take labels exactly as they are spelled.")
+@click.option("--sheet", metavar="NAME", default="", help="The sheet of a workbook.")
+@click.option("--header-row", type=click.IntRange(0), help="The row of the column names, or 0 for none.")
+@click.option("--encoding", metavar="NAME", default="", help="The encoding of a text file, such as cp1252.")
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For all that is drawn at random.")
+def analyse(
+    file: Path,
+    output: Path | None,
+    labels_path: Path | None,
+    texts: Path | None,
+    language: str,
+    seed: int,
+    categories: str,
+    **reading: Any,
+) -> None:
+    """Analyse a file of ratings, and print a summary.
+
+    FILE is a long or wide table (CSV, TSV, XLSX, JSON Lines), or an export of Raterlab, Label Studio or Potato.
+    Its shape and columns are worked out and printed. The options from --shape on correct them.
+    """
+    from annotation_site.commands.summary import summary_lines
+    from studies.analysis.results.files import summarise_file
+    from studies.intake.cells import typed_list
+    from studies.intake.ratings import ReadOptions, read_ratings
+
+    _check_targets([file, texts], output, labels_path)
+    ratings = read_ratings(file, ReadOptions(categories=typed_list(categories), **reading))
+    if output or labels_path or texts:
+        summary = _write_results(ratings, output, labels_path, texts=texts, language=language, seed=seed)
+    else:
+        summary = summarise_file(ratings)
+    for line in (f"{ratings.name}: {ratings.description}", *summary_lines(summary)):
+        _say(line)
+    for note in summary["notes"]:
+        _say(f"Note: {note}", err=True)
+
+
+def _check_targets(sources: list[Path | None], output: Path | None, labels_path: Path | None) -> None:
+    """Refuse before any time goes into the analysis, and above all before the ratings are overwritten."""
+    if output:
+        from studies.reports.formats import check_report_path
+
+        check_report_path(output)
+    if labels_path and (labels_path.suffix.lower() != ".csv" or not labels_path.parent.is_dir()):
+        raise InputError(f"{labels_path}: --labels names a .csv file to write, in a folder that exists.")
+    for target in filter(None, (output, labels_path)):
+        if target.exists() and any(
+            source and source.exists() and target.samefile(source) for source in sources
+        ):
+            raise InputError(f"{target} is being read, and would be overwritten. Choose another name.")
+
+
+def _write_results(
+    ratings: RatingsFile,
+    output: Path | None,
+    labels_path: Path | None,
+    *,
+    texts: Path | None,
+    language: str,
+    seed: int,
+) -> Any:
+    from studies.analysis.results.files import LABEL_COLUMNS, analyse_file
+    from studies.csv_text import csv_chunks
+    from studies.intake.items import read_texts
+    from studies.reports.formats import write_report
+
+    passages, units = read_texts(texts) if texts else (None, None)
+    results = analyse_file(ratings, texts=passages, units=units, language=language, seed=seed)
+    if output:
+        write_report(results.document, output)
+    if labels_path:
+        try:
+            with labels_path.open("w", encoding="utf-8", newline="") as target:
+                target.writelines(csv_chunks(LABEL_COLUMNS, results.label_rows()))
+        except OSError as error:
+            raise InputError(
+                f"{labels_path} cannot be written: {error.strerror}. Choose another place."
+            ) from error
+    return results.document
+
+
+def _say(line: str, *, err: bool = False) -> None:
+    """Names come from the file, so they may hold terminal codes, or letters that this terminal lacks."""
+    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+    shown = "".join(letter if letter.isprintable() else " " for letter in line)
+    click.echo(shown.encode(encoding, "backslashreplace").decode(encoding), err=err)
