@@ -3,7 +3,6 @@ from typing import Any
 from django import forms
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.models import User
-from django.contrib.auth.password_validation import password_validators_help_texts
 
 from studies.accounts.people import find_user
 
@@ -24,7 +23,7 @@ class SignInForm(auth_forms.AuthenticationForm):
 
 def _reword(first: forms.Field, second: forms.Field) -> None:
     """Django's help for a new password is an HTML list that reads like a row of errors."""
-    first.help_text = password_validators_help_texts()[0] if password_validators_help_texts() else ""
+    first.help_text = "At least 8 characters. A few unrelated words make a good one."
     second.label, second.help_text = "The same password again", ""
 
 

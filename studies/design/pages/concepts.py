@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 
 from studies.design.access import role_in
 from studies.design.drafts import update_spec
+from studies.design.freeze import changing_items
 from studies.design.items import import_images
 from studies.design.models import Item, Role, Study
 from studies.design.pages import vocabulary
@@ -166,8 +167,17 @@ def _shelves(study: Study, found: Concept) -> list[dict[str, Any]]:
 def remove_concept(request: HttpRequest, study: Study) -> HttpResponse:
     name = _concept(request, study).name
     update_spec(study=study, spec=vocabulary.remove_concept(study.spec, name), actor=request.user)
+    _drop_from_gold(study, name)
     messages.success(request, f"“{name}” is removed.")
     return redirect("concepts", study.slug)
+
+
+def _drop_from_gold(study: Study, name: str) -> None:
+    items = [item for item in study.items.filter(gold__isnull=False).only("study", "gold") if name in item.gold]
+    for item in items:
+        item.gold.remove(name)
+    with changing_items(study):
+        Item.objects.bulk_update(items, ["gold"], batch_size=500)
 
 
 @study_view(back="concepts")

@@ -37,7 +37,8 @@ def saved(request: HttpRequest, form: SpecForm) -> bool:
     except InputError as error:
         form.refuse(error, field=error.field)
         return False
-    messages.success(request, "Saved." if form.study.is_draft else "Saved. Corrections stand in the log.")
+    if "continue" not in request.POST:
+        messages.success(request, "Saved." if form.study.is_draft else "Saved. Corrections stand in the log.")
     return True
 
 
@@ -71,7 +72,7 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
     if saved(request, form):
         works = "outline" in _outline(study, study.spec)
         return redirect("study" if works and "continue" in request.POST else "design", study.slug)
-    return show(request, study, "design", form=form, census=census_of(study), **_outline(study, study.spec))
+    return show(request, study, "design", form=form, **_outline(study, study.spec))
 
 
 @study_view(back="design")
@@ -88,9 +89,10 @@ def try_design(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _outline(study: Study, spec: Spec) -> dict[str, Any]:
+    census = census_of(study)
     try:
         outline = outline_of(study, spec)
     except InputError as error:
         about = f"id_{error.field.replace('.', '__')}"
-        return {"problem": in_page_words(error), "about": about, "mend_on": PAGE_OF_SETTING.get(error.field)}
-    return {"outline": outline, "drawing": draw_layout(spec, outline.seats)}
+        return {"problem": in_page_words(error), "about": about, "mend_on": PAGE_OF_SETTING.get(error.field), "census": census}
+    return {"outline": outline, "drawing": draw_layout(spec, outline.seats), "census": census}
