@@ -96,6 +96,12 @@ class Estimate:
         value, reach = self.value, t * self.standard_error
         if self.ceiling == math.inf:
             return Interval(value - reach, value + reach)
+        if self.floor == -math.inf:
+            gap = self.ceiling - value
+            if min(gap, reach) <= 1e-12:
+                return Interval(value - t * t / self.trials, self.ceiling)
+            factor = math.exp(2 * math.asinh(reach / gap / 2))
+            return Interval(self.ceiling - gap * factor, self.ceiling - gap / factor)
         floor = min(self.floor, value)
         span = self.ceiling - floor
         share = min((value - floor) / span, 1.0)

@@ -1,0 +1,77 @@
+"""Krippendorff's α."""
+
+from functools import partial
+
+from agreement.arrays import Floats, quotient, sums
+from agreement.distances import MATRIX_LABELS, Called, Distance, deviations, midranks, squared_toward
+from agreement.estimate import Estimate
+from agreement.inference import estimate
+from agreement.ratings import Ratings
+from agreement.sample import Formula, Linear, Sample, beyond_chance
+from agreement.scales import Metric, distance_for, positions
+from agreement.tally import Tally
+
+
+def krippendorff_alpha(ratings: Ratings, distance: Metric = "nominal") -> Estimate:
+    """Krippendorff (2011), Computing Krippendorff's Alpha-Reliability, on the items rated twice or more.
+
+    `distance` is "nominal", "ordinal", "interval", "ratio", "linear", "jaccard", "masi", a function of two
+    labels, or a matrix in the order of the categories.
+
+    >>> first, second = [0, 1, 0, 0, 0, 0, 0, 0, 1, 0], [1, 1, 1, 0, 0, 1, 0, 0, 0, 0]
+    >>> round(krippendorff_alpha(Ratings.from_wide(zip(first, second))).value, 3)
+    0.095
+    """
+    return estimate(alpha_formula(ratings, distance), Sample.of(ratings))
+
+
+def alpha_formula(ratings: Ratings, distance: Metric) -> Formula:
+    if isinstance(distance, str) and distance == "ordinal":
+        positions(ratings)  # Refuses words in no declared order.
+        return _ordinal_alpha
+    if callable(distance) and len(ratings.categories) > MATRIX_LABELS:
+        return partial(alpha_of, Called(distance, ratings.categories))
+    return partial(alpha_of, distance_for(ratings, distance))
+
+
+def alpha_of(distance: Distance, sample: Sample) -> Linear:
+    pooled, cell = sample.pool(sample.paired)
+    observed, expected = _disagreements(
+        sample, pooled, distance.toward(sample.tally), distance.toward(pooled)[cell]
+    )
+    return _alpha(observed, expected, sample, pooled)
+
+
+def _disagreements(sample: Sample, pooled: Tally, within: Floats, to_pool: Floats) -> tuple[Linear, Linear]:
+    """From each cell's distance to the ratings of its item and to those of its group."""
+    tally, values = sample.tally, sample.tally.size * sample.paired
+    observed = sample.ratio(quotient(tally.total(within), tally.size - 1), values)
+    expected = sample.ratio(quotient(tally.total(to_pool) * sample.paired, pooled.size[sample.group]), values)
+    return observed, Linear(expected.value, 2 * expected.influence)
+
+
+def _alpha(observed: Linear, expected: Linear, sample: Sample, pooled: Tally) -> Linear:
+    """Chance pairs are drawn without replacement. As in Gwet's variance, the influence leaves that aside."""
+    value, influence = beyond_chance(observed, expected, sample.group)
+    return Linear(value + quotient(1 - value, pooled.size), influence)
+
+
+def _ordinal_alpha(sample: Sample) -> Linear:
+    """Interval α on midranks. An item also moves the ranks of all others, which adds to its influence."""
+    tally, paired = sample.tally, sample.paired
+    pooled, cell = sample.pool(paired)
+    ranks = midranks(pooled)
+    observed, expected = _disagreements(
+        sample, pooled, squared_toward(tally, ranks[cell]), squared_toward(pooled, ranks)[cell]
+    )
+
+    def through_ranks(part: Linear, slope: Floats) -> Linear:
+        """Given the part's slope in each rank. A rating lifts higher ranks by 1 and its own by half."""
+        slope = 4 * quotient(slope, pooled.size[pooled.row])
+        lift = -pooled.before(slope) - slope / 2  # The slopes of a group sum to 0.
+        return Linear(part.value, part.influence + paired * tally.total(lift[cell]))
+
+    per_rating = quotient(sample.weight * tally.size, tally.size - 1)[tally.row] * tally.count
+    observed = through_ranks(observed, sums(cell, per_rating * deviations(tally, ranks[cell]), len(ranks)))
+    expected = through_ranks(expected, pooled.count * deviations(pooled, ranks))
+    return _alpha(observed, expected, sample, pooled)

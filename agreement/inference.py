@@ -1,0 +1,120 @@
+"""From a formula and a sample to estimates: standard errors, reasons and cautions."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from agreement.arrays import Floats, quotient, sums
+from agreement.estimate import Estimate
+from agreement.sample import Formula, Sample
+
+FEW_ITEMS = 50
+FEW_EXAMPLES = 15
+FEW_DISAGREEMENTS = 8
+
+NO_PAIRS = "No item was rated by two raters."
+ONE_ITEM = "Only one item was rated by two raters."
+NO_VARIATION = "All ratings are the same, so agreement cannot be told from chance."
+NO_RATERS = "This needs to know who gave each rating, and counts do not say."
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown(Mapping[Any, Estimate]):
+    """An estimate per name. The arrays are in the order of `names`, for ranking many without a loop."""
+
+    names: Sequence[Any]
+    points: Floats
+    """NaN where the estimate is undefined."""
+    sizes: Floats
+    """The items that were rated at least twice."""
+    errors: Floats
+    floors: Floats
+    examples: Floats
+    """How many items the ratings outside the commonest label amount to."""
+    disagreements: Floats
+    """The items on which raters disagree."""
+    reason: str = NO_VARIATION
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.names)
+
+    def __getitem__(self, name: Any) -> Estimate:
+        return self.at(self._places[name])
+
+    @cached_property
+    def _places(self) -> dict[Any, int]:
+        return {name: place for place, name in enumerate(self.names)}
+
+    def at(self, place: int) -> Estimate:
+        items, value = round(self.sizes[place]), float(self.points[place])
+        if items < 2:
+            return Estimate.undefined(ONE_ITEM if items else NO_PAIRS)
+        if math.isnan(value):
+            return Estimate.undefined(self.reason)
+        error, floor, examples = (
+            float(self.errors[place]),
+            float(self.floors[place]),
+            float(self.examples[place]),
+        )
+        caution = _caution(items, examples, float(self.disagreements[place]), error)
+        return Estimate(
+            value, None, error, caution, items - 1, floor, 1.0, max(min(items, 2 * examples), 1.0)
+        )
+
+
+def _caution(items: int, examples: float, disagreements: float, error: float) -> str | None:
+    if items < FEW_ITEMS:
+        return f"Only {items} items were rated twice or more, too few to trust the interval."
+    if examples < FEW_EXAMPLES:
+        return "Nearly all ratings are of one label. The others are too rare to trust the interval."
+    if disagreements < FEW_DISAGREEMENTS:
+        return "Raters disagree on too few items to trust the interval."
+    if error < 1e-12:
+        return "All items show the same agreement, so the interval is only a rough guide."
+    return None
+
+
+def break_down(
+    formula: Formula,
+    sample: Sample,
+    names: Sequence[Any],
+    *,
+    floor: float | None = None,
+    reason: str = NO_VARIATION,
+) -> Breakdown:
+    """`floor` is the least value of the formula; by default that of a correlation among an item's ratings."""
+    value, influence = formula(sample)
+    tally, paired = sample.counts[0], sample.paired
+    items, every = sample.total(paired), sample.total(np.ones(tally.rows))
+    errors = np.sqrt(quotient(sample.total(influence**2) * every, every - 1))
+    pooled, _ = sample.pool(quotient(paired, tally.size))
+    commonest = np.zeros(sample.groups)
+    np.maximum.at(commonest, pooled.row, pooled.count)
+    others = sample.total(paired * (tally.size - 1))
+    floors = -quotient(items, others) if floor is None else np.full(sample.groups, floor)
+    disagreements = sums(sample.group, sample.weight * (tally.width > 1), sample.groups)
+    points = np.where(items > 1, value, np.nan)
+    return Breakdown(names, points, items, errors, floors, items - commonest, disagreements, reason)
+
+
+def estimate(
+    formula: Formula, sample: Sample, *, floor: float | None = None, reason: str = NO_VARIATION
+) -> Estimate:
+    """Of a sample with one group."""
+    if not sample.paired.any():
+        return Estimate.undefined(NO_PAIRS)
+    result = break_down(formula, sample, [None], floor=floor, reason=reason).at(0)
+    return result if result.reason else replace(result, resample=partial(bootstrap, formula, sample))
+
+
+def bootstrap(formula: Formula, sample: Sample, resamples: int, generator: np.random.Generator) -> Floats:
+    step = max(1, (1 << 16) // len(sample.tally.row))
+    copies = (min(step, resamples - done) for done in range(0, resamples, step))
+    return np.concatenate([formula(sample.resampled(count, generator)).value for count in copies])

@@ -1,0 +1,131 @@
+"""Percent agreement and the κ family, which differ only in the disagreement that they expect by chance.
+
+With missing ratings all follow Gwet (2014), Handbook of Inter-Rater Reliability: observed agreement is a mean
+over the items with two ratings or more, and the shares of the labels are means over all items.
+
+`weights` gives partial credit: "linear", "quadratic", "ratio", "jaccard", "masi", a function of two labels or
+a matrix in the order of the categories, either of agreement (1 for equal labels) or of disagreement (0).
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from agreement.arrays import quotient, sums
+from agreement.distances import Distance, Nominal, mean_distance
+from agreement.estimate import Estimate
+from agreement.inference import NO_RATERS, estimate
+from agreement.ratings import Ratings
+from agreement.sample import Linear, Sample, beyond_chance
+from agreement.scales import Metric, distance_for
+from agreement.tally import Tally
+
+Chance = Callable[[Distance, Sample], Linear]
+
+
+def percent_agreement(ratings: Ratings, weights: Metric | None = None) -> Estimate:
+    """The share of an item's pairs of ratings that agree, from 0 to 1, averaged over items.
+
+    >>> percent_agreement(Ratings.from_wide([[1, 1], [1, 2], [2, 2], [2, 2]])).value
+    0.75
+    """
+    return _corrected(_no_chance, ratings, weights, Sample.of(ratings), floor=0)
+
+
+def fleiss_kappa(ratings: Ratings, weights: Metric | None = None) -> Estimate:
+    """Fleiss (1971): by chance, all raters draw from the same labels. With two raters it is Scott's π.
+
+    >>> counts = [[4, 0]] * 293 + [[3, 1]] * 6 + [[0, 4]]
+    >>> round(fleiss_kappa(Ratings.from_counts(counts)).value, 4)
+    0.395
+    """
+    return _corrected(_pooled_chance, ratings, weights, Sample.of(ratings))
+
+
+def conger_kappa(ratings: Ratings, weights: Metric | None = None) -> Estimate:
+    """Conger (1980): by chance, each rater draws from their own labels."""
+    if not ratings.has_raters:
+        return Estimate.undefined(NO_RATERS)
+    return _corrected(_own_chance, ratings, weights, Sample.with_raters(ratings))
+
+
+def cohen_kappa(ratings: Ratings, weights: Metric | None = None) -> Estimate:
+    """Cohen (1960, 1968): Conger's κ for two raters.
+
+    >>> table = [[1, 1]] * 20 + [[1, 0]] * 5 + [[0, 1]] * 10 + [[0, 0]] * 15
+    >>> round(cohen_kappa(Ratings.from_wide(table)).value, 4)
+    0.4
+    """
+    if len(ratings.raters) > 2:
+        return Estimate.undefined(
+            f"Cohen's κ is for two raters, and there are {len(ratings.raters)}. Conger's κ extends it to more."
+        )
+    return conger_kappa(ratings, weights)
+
+
+def gwet_ac(ratings: Ratings, weights: Metric | None = None) -> Estimate:
+    """Gwet's (2008) AC1, or AC2 with weights. It stays near percent agreement where one label dominates."""
+    return _corrected(_gwet_chance, ratings, weights, Sample.of(ratings))
+
+
+def brennan_prediger(ratings: Ratings, weights: Metric | None = None) -> Estimate:
+    """Brennan and Prediger (1981): by chance, all categories are equally likely."""
+    return _corrected(_uniform_chance, ratings, weights, Sample.of(ratings))
+
+
+def _corrected(
+    chance: Chance, ratings: Ratings, weights: Metric | None, sample: Sample, floor: float | None = None
+) -> Estimate:
+    return estimate(partial(_formula, chance, distance_for(ratings, weights)), sample, floor=floor)
+
+
+def _formula(chance: Chance, distance: Distance, sample: Sample) -> Linear:
+    tally = sample.counts[0]
+    apart = quotient(tally.total(distance.toward(tally)), tally.size * (tally.size - 1))
+    return beyond_chance(sample.ratio(apart, sample.paired), chance(distance, sample), sample.group)
+
+
+def _fixed(disagreement: float, sample: Sample) -> Linear:
+    return Linear(np.full(sample.groups, disagreement), np.zeros(sample.tally.rows))
+
+
+def _no_chance(distance: Distance, sample: Sample) -> Linear:
+    return _fixed(1.0, sample)
+
+
+def _uniform_chance(distance: Distance, sample: Sample) -> Linear:
+    return _fixed(mean_distance(distance, sample.tally.labels), sample)
+
+
+def _pooled_chance(distance: Distance, sample: Sample) -> Linear:
+    tally = sample.tally
+    pooled, cell = sample.pool(1 / tally.size)
+    to_pool = tally.total(distance.toward(pooled)[cell]) / (tally.size * pooled.size[sample.group])
+    value, influence = sample.ratio(to_pool, np.ones(tally.rows))
+    return Linear(value, 2 * influence)
+
+
+def _gwet_chance(distance: Distance, sample: Sample) -> Linear:
+    labels = sample.tally.labels
+    if labels < 2:
+        return _fixed(0.0, sample)
+    factor = (1 - mean_distance(distance, labels)) * labels / (labels - 1)
+    value, influence = _pooled_chance(Nominal(), sample)
+    return Linear(1 - factor * value, -factor * influence)
+
+
+def _own_chance(distance: Distance, sample: Sample) -> Linear:
+    """The mean over pairs of different raters: all pairs of raters' shares, less each with their own."""
+    tally, panel, labels = sample.tally, sample.panel, sample.counts[0].labels
+    panels, weight, group = sample.groups * sample.raters, sample.weight[tally.row], sample.group[tally.row]
+    rated = sums(panel, weight, panels)
+    share = weight / rated[panel]
+    own, own_cell = Tally.merge(panel, sample.label, share, panels, labels)
+    pooled, pooled_cell = Tally.merge(group, sample.label, share, sample.groups, labels)
+    raters = (rated > 0).reshape(sample.groups, -1).sum(axis=1)
+    to_others = distance.toward(pooled)[pooled_cell] - distance.toward(own)[own_cell]
+    to_others = quotient(to_others, (raters * (raters - 1))[group])
+    of_rater = sums(panel, share * to_others, panels)
+    value = of_rater.reshape(sample.groups, -1).sum(axis=1)
+    return Linear(value, 2 * tally.total((to_others - of_rater[panel]) / rated[panel]))

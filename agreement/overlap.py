@@ -1,0 +1,84 @@
+"""Agreement without a correction for chance: on one label, and as the F measure."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from agreement.arrays import quotient, sums
+from agreement.estimate import Estimate
+from agreement.inference import NO_RATERS, estimate
+from agreement.ratings import Ratings
+from agreement.sample import Linear, Sample
+from agreement.sets import SetDistance, as_set, overlap
+
+UNUSED = "No rater chose this label for an item that another rated too."
+
+
+def positive_agreement(ratings: Ratings, positive: Any = None) -> Estimate:
+    """Where one rater says yes, the chance that another does too (Cicchetti and Feinstein 1990).
+
+    Yes is the label `positive`, by default the later of two categories, such as 1, True or "yes".
+
+    >>> ratings = Ratings.from_wide([[1, 1], [1, 0], [0, 0], [0, 0]])
+    >>> round(positive_agreement(ratings).value, 3), round(negative_agreement(ratings).value, 3)
+    (0.667, 0.8)
+    """
+    return _specific(ratings, positive, True)
+
+
+def negative_agreement(ratings: Ratings, positive: Any = None) -> Estimate:
+    """Where one rater says no, the chance that another does too. No is every label but `positive`."""
+    return _specific(ratings, positive, False)
+
+
+def _specific(ratings: Ratings, positive: Any, side: bool) -> Estimate:
+    if positive is None:
+        if len(ratings.categories) != 2:
+            return Estimate.undefined("This needs two categories, or the name of the positive one.")
+        yes = {ratings.categories[1]}
+    else:
+        yes = {label for label in ratings.categories if label == positive or positive in as_set(label)}
+        if not yes and len(ratings.categories) > 1:
+            raise ValueError(f"The positive label {positive!r} is not among the categories.")
+    binary = ratings.first_readings.relabel(lambda label: (label in yes) == side, categories=(False, True))
+    reason = f"No rater said {'yes' if side else 'no'} to an item that another rated too."
+    return estimate(specific_formula, Sample.of(binary), floor=0, reason=reason)
+
+
+def specific_formula(sample: Sample) -> Linear:
+    """Of the ordered pairs of an item's ratings that start with label 1, the share that end with it."""
+    yes = sample.tally.total(sample.tally.label.astype(np.float64))
+    possible = yes * (sample.tally.size - 1)
+    value, influence = sample.ratio(yes * (yes - 1), possible)
+    return Linear(np.where(sample.total(possible) > 0, value, np.nan), influence)
+
+
+def mean_f(ratings: Ratings) -> Estimate:
+    """The F measure of the others' labels with each rater in turn as the target, averaged over raters.
+
+    A label counts as found each time that another rater of the item chose it too (micro-averaging). Plain
+    labels are sets of one.
+
+    >>> mean_f(Ratings.from_wide([[{"a", "b"}, {"a"}], [{"c"}, {"c"}]])).value
+    0.8
+    """
+    if not ratings.has_raters:
+        return Estimate.undefined(NO_RATERS)
+    formula = partial(_mean_f, SetDistance(overlap, ratings.categories))
+    reason = "No rater chose any label for an item that another rated too."
+    return estimate(formula, Sample.with_raters(ratings), floor=0, reason=reason)
+
+
+def _mean_f(shared: SetDistance, sample: Sample) -> Linear:
+    tally, panel, panels = sample.tally, sample.panel, sample.groups * sample.raters
+    counts, cell = sample.counts
+    own, weight = shared.size[sample.label].astype(np.float64), sample.weight[tally.row]
+    found = 2 * (shared.toward(counts)[cell] - own)
+    chosen = own * (tally.size[tally.row] - 2) + tally.total(own)[tally.row]
+    total = sums(panel, weight * chosen, panels)
+    f = quotient(sums(panel, weight * found, panels), total)
+    targets = (total > 0).reshape(sample.groups, -1).sum(axis=1)
+    value = quotient(f.reshape(sample.groups, -1).sum(axis=1), targets)
+    influence = tally.total(quotient(found - f[panel] * chosen, total[panel]))
+    return Linear(np.where(targets > 0, value, np.nan), quotient(influence, targets[sample.group]))

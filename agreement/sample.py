@@ -1,0 +1,119 @@
+"""The core that all coefficients share: weighted rows of counts, in groups.
+
+A coefficient is a formula that gives a value per group and the influence of each row on it. One group gives
+the overall value. A group per unit, label or pair of raters gives a breakdown, and a group per resample the
+bootstrap, each in one pass.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from agreement.arrays import Codes, Floats, quotient, sums
+from agreement.ratings import Ratings
+from agreement.tally import Tally
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Each row of the tally stands for `weight` items of its group."""
+
+    tally: Tally
+    weight: Floats
+    group: Codes
+    groups: int
+    raters: int = 1
+    """Where a formula needs to know the raters, the tally's labels are `label * raters + rater`."""
+
+    @staticmethod
+    def whole(tally: Tally, weight: Floats, raters: int = 1) -> "Sample":
+        return Sample(tally, weight, np.zeros(tally.rows, np.intp), 1, raters)
+
+    @staticmethod
+    def of(ratings: Ratings) -> "Sample":
+        """A row per pattern of labels."""
+        patterns = ratings.first_readings.patterns
+        return Sample.whole(patterns.tally, patterns.frequency)
+
+    @staticmethod
+    def with_raters(ratings: Ratings) -> "Sample":
+        """A row per item and a cell per rating."""
+        first = ratings.first_readings
+        items, raters = len(first.items), len(first.raters)
+        joint = first.label_codes * raters + first.rater_codes
+        tally = Tally.of(first.item_codes, joint, items, len(first.categories) * raters)
+        return Sample.whole(tally, np.ones(items), max(raters, 1))
+
+    @cached_property
+    def label(self) -> Codes:
+        """Of each cell."""
+        return self.tally.label // self.raters if self.raters > 1 else self.tally.label
+
+    @cached_property
+    def panel(self) -> Codes:
+        """Of each cell, its rater within its group: `group * raters + rater`."""
+        return self.tally.label + (self.group[self.tally.row] - self.label) * self.raters
+
+    @cached_property
+    def counts(self) -> tuple[Tally, Codes]:
+        """The tally without regard to raters, and the cell of it that each cell went into."""
+        tally = self.tally
+        if self.raters == 1:
+            return tally, np.arange(len(tally.row))
+        return Tally.merge(tally.row, self.label, tally.count, tally.rows, tally.labels // self.raters)
+
+    @cached_property
+    def paired(self) -> Floats:
+        """1 for the rows with two ratings or more, else 0."""
+        return (self.tally.size > 1).astype(np.float64)
+
+    def total(self, values: Floats) -> Floats:
+        """For each group, the sum of a value per row over its items."""
+        if self.groups == 1:
+            return np.array([(self.weight * values).sum()])
+        return sums(self.group, self.weight * values, self.groups)
+
+    def ratio(self, above: Floats, below: Floats) -> "Linear":
+        """The ratio of two totals."""
+        total = self.total(below)
+        value = quotient(self.total(above), total)
+        return Linear(value, quotient(above - value[self.group] * below, total[self.group]))
+
+    def pool(self, share: Floats) -> tuple[Tally, Codes]:
+        """A row per group, to which each rating adds its row's `share`; and where each cell went."""
+        tally = self.counts[0]
+        count = tally.count * (self.weight * share)[tally.row]
+        return Tally.merge(self.group[tally.row], tally.label, count, self.groups, tally.labels)
+
+    def resampled(self, copies: int, generator: np.random.Generator) -> "Sample":
+        """Of a sample with one group: a group per bootstrap resample of its items."""
+        items = int(self.weight.sum())
+        if items > 8 * self.tally.rows:
+            weights = generator.multinomial(items, self.weight / items, copies)
+        else:
+            rows = np.arange(self.tally.rows).repeat(self.weight.astype(np.intp))
+            draws = rows[generator.integers(items, size=(copies, items))]
+            weights = np.array([np.bincount(draw, minlength=self.tally.rows) for draw in draws])
+        group, row = np.nonzero(weights)
+        weight = weights[group, row].astype(np.float64)
+        return replace(self, tally=self.tally.take(row), weight=weight, group=group, groups=copies)
+
+
+class Linear(NamedTuple):
+    """A value per group, and per row how much one more such item would change it."""
+
+    value: Floats
+    influence: Floats
+
+
+def beyond_chance(observed: Linear, expected: Linear, group: Codes) -> Linear:
+    """1 - observed / expected disagreement. NaN where none is expected."""
+    ratio = quotient(observed.value, expected.value)
+    influence = quotient(ratio[group] * expected.influence - observed.influence, expected.value[group])
+    return Linear(np.where(expected.value > 0, 1 - ratio, np.nan), influence)
+
+
+Formula = Callable[[Sample], Linear]
