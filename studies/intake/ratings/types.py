@@ -1,7 +1,7 @@
 """What a ratings file holds once it is read, and what a user can say about how to read it."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,12 @@ class ReadOptions:
     header_row: int | None = None
     """The row with the column names, from 1; 0 where there is none."""
     encoding: str = ""
+
+    @staticmethod
+    def from_json(values: dict[str, Any]) -> "ReadOptions":
+        """The reverse of `asdict`, after JSON has turned the tuples into lists."""
+        restored: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()}
+        return ReadOptions(**restored)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,0 +1,1 @@
+"""Ratings files that researchers upload, and their reports."""

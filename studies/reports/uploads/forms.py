@@ -1,0 +1,160 @@
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+
+from studies import limits
+from studies.design.pages.received import on_disk
+from studies.errors import InputError
+from studies.intake.cells import typed_list
+from studies.intake.items import read_texts
+from studies.intake.ratings import ReadOptions
+from studies.intake.tables import Table
+
+_TABLES = {"accept": ".csv,.tsv,.txt,.xlsx,.json,.jsonl,.ndjson"}
+_AUTOMATIC = ("", "Work it out")
+_MOST_COLUMNS = 200
+
+
+class UploadForm(forms.Form):
+    ratings = forms.FileField(
+        label="Ratings",
+        max_length=255,
+        widget=forms.FileInput(_TABLES),
+        help_text="CSV, TSV, XLSX or JSON Lines, or an export of Raterlab, Label Studio or Potato.",
+    )
+    texts = forms.FileField(
+        label="Texts of the items",
+        required=False,
+        max_length=255,
+        widget=forms.FileInput(_TABLES),
+        help_text="A table with the columns “item” and “text”. It adds how well each rater's labels can be learned.",
+    )
+    language = forms.RegexField(
+        r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*$",
+        label="Language of the texts",
+        initial="en",
+        required=False,
+        max_length=20,
+        error_messages={"invalid": "Give a language code, such as en or de."},
+    )
+
+    def clean_ratings(self) -> UploadedFile:
+        file: UploadedFile = self.cleaned_data["ratings"]
+        if (file.size or 0) > limits.TABLE_BYTES:
+            raise forms.ValidationError(
+                f"The limit is {limits.TABLE_BYTES // limits.MB:,} MB. Split the file."
+            )
+        return file
+
+    def clean_texts(self) -> UploadedFile | None:
+        file: UploadedFile | None = self.cleaned_data["texts"]
+        if file:
+            try:
+                with on_disk(file) as path:
+                    read_texts(path)
+            except InputError as error:
+                raise forms.ValidationError(str(error)) from error
+        return file
+
+
+class ReadingForm(forms.Form):
+    """The fields are those of `ReadOptions`."""
+
+    level = forms.ChoiceField(
+        label="Level",
+        choices=[
+            ("nominal", "Nominal: labels without an order"),
+            ("ordinal", "Ordinal: ranks"),
+            ("interval", "Interval: numbers"),
+            ("ratio", "Ratio: numbers from a true zero"),
+        ],
+    )
+    shape = forms.ChoiceField(
+        label="Shape",
+        required=False,
+        choices=[
+            _AUTOMATIC,
+            ("long", "A row per rating"),
+            ("wide", "A row per item, a column per rater"),
+            ("raters-in-rows", "A row per rater, a column per item"),
+        ],
+    )
+    item = forms.CharField(label="Item column", required=False, widget=forms.Select)
+    rater = forms.CharField(label="Rater column", required=False, widget=forms.Select)
+    labels = forms.Field(
+        label="Label columns",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Tick none to have them worked out.",
+    )
+    sets = forms.CharField(
+        label="Between labels",
+        required=False,
+        max_length=5,
+        strip=False,
+        help_text="Where a cell holds several labels: the sign that joins them, such as | or ;",
+    )
+    categories = forms.CharField(
+        label="Scale", required=False, help_text="All labels in their order, such as: low, medium, high"
+    )
+    missing = forms.CharField(
+        label="No rating", required=False, help_text="Cells that mean none, such as: NA, -99"
+    )
+    exact = forms.BooleanField(label="Take labels exactly as spelled", required=False)
+    question = forms.CharField(label="Question column", required=False, widget=forms.Select)
+    sheet = forms.CharField(label="Sheet", required=False, widget=forms.Select)
+    header_row = forms.IntegerField(
+        label="Header row",
+        required=False,
+        min_value=0,
+        max_value=limits.TABLE_ROWS,
+        help_text="The row with the column names, or 0 if there is none.",
+    )
+    encoding = forms.CharField(
+        label="Encoding", required=False, max_length=30, help_text="Such as utf-8 or cp1252."
+    )
+
+    @classmethod
+    def showing(cls, options: ReadOptions) -> "ReadingForm":
+        lists = {"categories": _typed(options.categories), "missing": _typed(options.missing)}
+        return cls(asdict(options) | lists)
+
+    def clean_labels(self) -> tuple[str, ...]:
+        return tuple(name.replace("\0", "") for name in self.cleaned_data["labels"] or ())
+
+    def options(self) -> ReadOptions:
+        values: dict[str, Any] = self.cleaned_data
+        lists = {name: typed_list(values[name]) for name in ("categories", "missing")}
+        return ReadOptions(**values | lists | {"shape": values["shape"] or None})
+
+    def offer(self, table: Table | None) -> None:
+        """Fill the lists with the table's columns and sheets. What was chosen stays on offer."""
+        titles = list(dict.fromkeys(table.titles()))[:_MOST_COLUMNS] if table else []
+        offers = dict.fromkeys(("item", "rater", "question", "labels"), titles)
+        for name, found in (offers | {"sheet": list(table.sheets) if table else []}).items():
+            value = self[name].value() or ()
+            chosen = [value] if isinstance(value, str) else value
+            choices = [(title, title) for title in dict.fromkeys([*found, *chosen])]
+            self.fields[name].widget.choices = choices if name == "labels" else [_AUTOMATIC, *choices]
+
+    def refuse(self, error: InputError) -> None:
+        self.add_error(error.field if error.field in self.fields else None, in_page_words(str(error)))
+
+
+def in_page_words(message: str) -> str:
+    """The readers' messages name the command's options, and here the same settings are fields."""
+
+    def label(option: re.Match[str]) -> str:
+        name = {"label": "labels"}.get(option[1], option[1].replace("-", "_"))
+        field = ReadingForm.base_fields.get(name)
+        return f"“{field.label}”" if field else option[0]
+
+    return re.sub(r"(?<=[( ])--([a-z-]+)(?: raters-in-rows)?", label, message)
+
+
+def _typed(names: Sequence[str]) -> str:
+    return " | ".join(names) + " |" if any("," in name for name in names) else ", ".join(names)

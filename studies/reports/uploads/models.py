@@ -1,0 +1,34 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from studies.intake.ratings.types import ReadOptions
+
+
+class Upload(models.Model):
+    """A ratings file. It, its texts and its results lie in one folder of the media store."""
+
+    key = models.UUIDField(default=uuid.uuid4, unique=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="uploads")
+    name = models.CharField(max_length=255)
+    texts_name = models.CharField(max_length=255, blank=True, help_text="Blank without a table of texts.")
+    language = models.CharField(max_length=20, default="en", help_text="That of the texts.")
+    options = models.JSONField(default=dict, help_text="The fields of a `ReadOptions`.")
+    job = models.ForeignKey("jobs.Job", models.SET_NULL, null=True, related_name="+", help_text="The newest.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def get_absolute_url(self) -> str:
+        return reverse("upload-report" if self.job_id else "upload-preview", args=[self.key])
+
+    @property
+    def folder(self) -> str:
+        return f"uploads/{self.key}"
+
+    @property
+    def read_options(self) -> ReadOptions:
+        return ReadOptions.from_json(self.options)
