@@ -29,5 +29,12 @@ def note_finished(*, participants: Participants, key: str) -> None:
 
 def finished_csv(study: Study) -> Iterator[str]:
     """Who finished, in alphabetical order and with nothing else that could be matched to a rater."""
-    finished = Participants.objects.filter(study=study).values_list("finished", flat=True).first()
-    return csv_chunks(("participant",), ([participant] for participant in finished or ()))
+    return csv_chunks(("participant",), ([participant] for participant in _finished(study)))
+
+
+def has_finished(study: Study, participant: str) -> bool:
+    return participant in _finished(study)
+
+
+def _finished(study: Study) -> list[str]:
+    return Participants.objects.filter(study=study).values_list("finished", flat=True).first() or []

@@ -51,12 +51,13 @@ class Receipt:
     """What became of a batch. Visits are named by their index in it; those not named are committed.
 
     A `refused` visit will never be stored. An `early` one is not stored yet, because something that comes
-    before it is missing, and can be sent again.
+    before it is missing, and can be sent again. `reached` is the furthest block, and the items done in it.
     """
 
     status: str = ""
     refused: dict[int, str] = field(default_factory=dict)
     early: dict[int, str] = field(default_factory=dict)
+    reached: tuple[int, int] | None = None
     resumes_ms: int | None = None
 
 
@@ -87,7 +88,10 @@ def record_by_code(*, code: str, visits: Sequence[object]) -> Receipt:
             if verdict := batch.take(visit):
                 (receipt.refused if verdict.final else receipt.early)[index] = verdict.reason
         batch.close()
-    receipt.status, receipt.resumes_ms = batch.standing.status, batch.standing.resumes_ms
+    standing = batch.standing
+    receipt.status, receipt.resumes_ms = standing.status, standing.resumes_ms
+    if standing.at_block is not None:
+        receipt.reached = standing.at_block, standing.at_position
     return receipt
 
 

@@ -1,0 +1,23 @@
+// Text reaches the page only as text nodes, never as mark-up.
+
+/** @param {string} selector @param {ParentNode} [within] @returns {any} */
+export const one = (selector, within = document) => within.querySelector(selector);
+
+/** @param {string} selector @param {ParentNode} [within] @returns {any[]} */
+export const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+/** @param {string} tag @param {object} properties @param {...(Node | string)} children @returns {any} */
+export function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/** The digit or Latin letter of a key, also on layouts that put another sign there. @param {KeyboardEvent} event */
+export function keyOf(event) {
+  if (/^[a-z0-9?/]$/i.test(event.key)) return event.key.toLowerCase();
+  return /^(?:Digit|Key)(.)$/.exec(event.code)?.[1].toLowerCase() ?? event.key;
+}
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,0 +1,38 @@
+// Times one look at an item.
+
+// Nobody judges an item this fast, so a press this soon after it appears is the second half of a double press.
+export const DOUBLE_PRESS_MS = 180;
+const LONGEST_LOOK_MS = 86_400_000;
+
+export class Look {
+  /** @type {number | null} The frame that first showed the item. */
+  onset = null;
+  /** @type {number | null} */
+  #since = null;
+  #before = 0;
+  #frame = 0;
+
+  /** Starts the clock at the next frame. A hidden tab has no frames. */
+  run() {
+    if (this.#since !== null) return;
+    cancelAnimationFrame(this.#frame);
+    this.#frame = requestAnimationFrame(() => {
+      // The callback's own argument is when the frame was due, which on a busy device is before it is drawn.
+      this.#since = performance.now();
+      this.onset ??= this.#since;
+    });
+  }
+
+  /** Stops the clock, and gives the time so far. @param {number} at an event's time stamp */
+  stop(at) {
+    cancelAnimationFrame(this.#frame);
+    if (this.#since !== null) this.#before += Math.max(0, at - this.#since);
+    this.#since = null;
+    return Math.min(Math.round(this.#before), LONGEST_LOOK_MS);
+  }
+
+  /** Drops the time so far, once it has been recorded as a visit of its own. */
+  reset() {
+    this.#before = 0;
+  }
+}

@@ -1,0 +1,35 @@
+// The way through a seat's blocks.
+
+/** @param {Place} a @param {Place | null} b */
+export const isBeyond = (a, b) => !b || a[0] > b[0] || (a[0] === b[0] && a[1] > b[1]);
+
+export class Route {
+  /** @param {Block[]} blocks numbered without a gap */
+  constructor(blocks) {
+    this.blocks = blocks;
+    this.total = this.countBefore([Infinity, 0]);
+  }
+
+  /** @param {number} number */
+  block = (number) => this.blocks[number - this.blocks[0].number];
+
+  /** @param {Place} place @returns {Place | null} */
+  after([number, position]) {
+    if (position + 1 < this.block(number).length) return [number, position + 1];
+    return this.block(number + 1) ? [number + 1, 0] : null;
+  }
+
+  /** @param {Place} place */
+  countBefore([number, position]) {
+    return this.blocks.reduce((sum, block) => sum + (block.number < number ? block.length : 0), position);
+  }
+
+  /** @param {number} number */
+  name(number) {
+    const { training } = this.block(number);
+    const alike = this.blocks.filter((block) => !block.training === !training);
+    const place = `${number - alike[0].number + 1} of ${alike.length}`;
+    if (training) return alike.length > 1 ? `Training ${place}` : "Training";
+    return `Block ${place}`;
+  }
+}

@@ -1,0 +1,239 @@
+// Leads a rater from consent through the blocks to the end, and follows what the site says meanwhile.
+
+import { Bench } from "./bench.js";
+import { counted, one } from "./dom.js";
+import { isBeyond, Route } from "./route.js";
+import * as screens from "./screens.js";
+import { insist, now, Refusal, request, sleep } from "./site.js";
+import { Supply } from "./supply.js";
+
+const POLL_MS = 5000;
+
+export class Session {
+  /** @type {Map<string, number[] | null>} Answers that the site may not have had when it sent the items. */
+  #answers = new Map();
+  /** @type {(() => void) | null} What to try again when more items have arrived. */
+  #stalled = null;
+  #ending = false;
+
+  /** @param {{task: Task, state: State, preview: boolean}} start @param {import("./outbox.js").Outbox} outbox */
+  constructor({ task, state, preview }, outbox) {
+    this.task = task;
+    this.state = state;
+    this.preview = preview;
+    this.outbox = outbox;
+    this.route = new Route(task.blocks);
+    this.supply = new Supply(this.route, task.page_items);
+    this.bench = new Bench(this);
+    /** The furthest point that this page knows of. */
+    this.reached = state.reached;
+    /** The item on show, or the next to come. */
+    this.place = state.place;
+    for (const visit of outbox.inOrder()) this.#note(visit);
+    outbox.onChange = (receipt, refused) => this.#hear(receipt, refused);
+    this.supply.onChange = () => {
+      this.#stalled?.();
+      this.bench.refresh();
+      // Tells a failing image store from a lost connection.
+      if (this.bench.place && !this.supply.at(this.bench.place).ready && !outbox.failures) outbox.send();
+    };
+  }
+
+  begin() {
+    const { status } = this.state;
+    screens.showSaved(this.outbox);
+    if (status === "finished") return this.#finish();
+    if (this.outbox.visits.size || status === "paused") this.outbox.send();
+    if (status !== "waiting" || !one("#consent-screen")) return this.#continueFrom(this.place);
+    if (this.place) this.supply.centreOn(this.place);
+    screens.showScreen("consent", {}, () => this.#start(() => this.#continueFrom(this.place)));
+  }
+
+  /** @param {() => void} then */
+  async #start(then) {
+    const button = one("#screen .primary");
+    if (this.state.status === "waiting" && !this.preview) {
+      try {
+        this.state = await request("start", {});
+      } catch (error) {
+        if (error instanceof Refusal) return location.reload();
+        return screens.complain("The site cannot be reached. Check the connection, and try again.");
+      }
+    }
+    // A second press may have got here first.
+    if (button.isConnected) then();
+  }
+
+  /** Undefined without an answer, and null where the item was skipped. @param {Place} place */
+  answerAt(place) {
+    const key = String(place);
+    return this.#answers.has(key) ? this.#answers.get(key) : this.supply.at(place).item?.answer;
+  }
+
+  /** @param {Visit} visit */
+  record(visit) {
+    this.outbox.add(visit);
+    this.#note(visit);
+    screens.showSaved(this.outbox);
+    requestAnimationFrame(() => setTimeout(() => this.outbox.visits.size && this.outbox.send()));
+  }
+
+  /** @param {Visit} visit */
+  #note({ block, position, ticked, answers, skipped }) {
+    if (answers || skipped) this.#answers.set(String([block, position]), answers ? ticked : null);
+    /** @type {Place} */
+    const reached = [block, answers || skipped ? position + 1 : 0];
+    if (isBeyond(reached, this.reached)) this.reached = reached;
+  }
+
+  /** @param {Place} place */
+  open(place) {
+    this.place = place;
+    if (this.#stopped()) return;
+    screens.showProgress(place, this.route, true);
+    this.bench.show(place);
+  }
+
+  /** @param {Place} from */
+  moveOn(from) {
+    const next = this.route.after(from);
+    if (next?.[0] === from[0]) this.open(next);
+    else this.#continueFrom(next, from);
+  }
+
+  /** For a preview. */
+  skipBlock() {
+    const number = this.place?.[0];
+    if (number === undefined) return;
+    this.bench.leave(performance.now());
+    this.#continueFrom(this.route.after([number, this.route.block(number).length - 1]));
+  }
+
+  /** @param {Place} place */
+  async fetchFeedback(place) {
+    await this.outbox.emptied();
+    if (!this.preview) this.supply.forget(place);
+  }
+
+  /** Goes to the first open item from here on. @param {Place | null} place @param {Place} [cameFrom] */
+  #continueFrom(place, cameFrom) {
+    this.#stalled = null;
+    while (place && this.answerAt(place) !== undefined) place = this.route.after(place);
+    this.place = place;
+    screens.showProgress(place, this.route);
+    if (this.#stopped()) return;
+    if (!place) return this.#end();
+    this.supply.centreOn(place);
+    const { page, failures } = this.supply.at(place);
+    if (!page) {
+      this.#stalled = () => this.#continueFrom(this.place, cameFrom);
+      return screens.showNotice(failures ? "offline" : "loading");
+    }
+    if (this.reached && this.reached[0] >= place[0]) this.open(place);
+    else if (this.route.block(place[0]).wait_days) this.#announceWhenOpen(place, page);
+    else this.#announce(place, page, cameFrom);
+  }
+
+  /** @param {Place} place @param {Page} page @param {Place} [cameFrom] */
+  #announce(place, page, cameFrom) {
+    const block = this.route.block(place[0]);
+    const slots = { heading: [this.route.name(block.number)], ...screens.announcement(block, page, this.task) };
+    if (block === this.task.blocks[0]) {
+      const extent = `There are ${counted(this.route.total, "item")} in all. You can take a break at any time.`;
+      screens.showScreen("instructions", { ...slots, extent: [extent] }, () => this.#start(() => this.open(place)));
+      return;
+    }
+    const back = one("[data-back]", screens.showScreen("block", slots, () => this.open(place)));
+    if (cameFrom) back.onclick = () => this.open(cameFrom);
+    else back.remove();
+  }
+
+  /** @param {Place} place @param {Page} page */
+  async #announceWhenOpen(place, page) {
+    screens.showNotice("saving");
+    await this.outbox.emptied();
+    if (this.#stopped()) return;
+    const opens = this.state.resumes_ms ?? 0;
+    if (opens > now()) {
+      const date = new Date(opens).toLocaleString(undefined, { dateStyle: "full", timeStyle: "short" });
+      screens.showScreen("later", { date: [date] });
+      while (opens > now()) await sleep(Math.min(POLL_MS, opens - now()));
+    }
+    if (!this.#stopped()) this.#announce(place, page);
+  }
+
+  /** Shows why the rater cannot go on, if so. One who has answered everything may always finish. */
+  #stopped() {
+    const { status } = this.state;
+    const over = status === "withdrawn" || status === "failed_training";
+    if (!over && (!this.place || status === "waiting" || status === "started")) return false;
+    this.#stalled = null;
+    this.bench.leave(performance.now());
+    if (status === "finished") this.#finish();
+    else screens.showNotice(status);
+    return true;
+  }
+
+  /** @param {Receipt} [receipt] @param {Visit[]} [refused] */
+  #hear(receipt, refused = []) {
+    screens.showSaved(this.outbox);
+    if (!receipt) return this.bench.refresh();
+    const before = this.state.status;
+    const { status, reached, resumes_ms } = receipt;
+    if (before === "withdrawn" || (before !== "waiting" && before !== "paused" && status === "waiting")) return;
+    this.state = { ...this.state, status, resumes_ms };
+    if (status === "paused") this.#askAgainSoon();
+    if (this.#ending) return;
+    const overtaken = reached && isBeyond(reached, this.reached);
+    if (status === "started" && (overtaken || refused.some((visit) => visit.answers))) {
+      // The rater has gone on elsewhere, or the site has another view of where they are. It decides.
+      location.reload();
+    } else if (before === "paused" && status !== before) this.begin();
+    // The feedback on the last training item is left standing until the rater moves on.
+    else if (status !== before && status !== "failed_training") this.#stopped();
+  }
+
+  #poll = 0;
+  #askAgainSoon() {
+    clearTimeout(this.#poll);
+    this.#poll = setTimeout(() => this.outbox.send(), POLL_MS);
+  }
+
+  #end() {
+    if (this.state.status === "finished" || !one("#survey-screen")) return this.#finish();
+    this.#ending = true;
+    screens.showSurvey((given) => this.#finish(given));
+  }
+
+  /** @param {object} [given] the survey's answers */
+  async #finish(given = {}) {
+    const wasFinished = this.state.status === "finished";
+    const survey = one("#screen form");
+    this.#ending = true;
+    screens.showProgress(null, this.route);
+    screens.showNotice("saving");
+    await this.outbox.emptied();
+    try {
+      if (!this.preview) this.state = await insist(wasFinished ? "state" : "finish", wasFinished ? undefined : given);
+    } catch (error) {
+      if (!survey || (await insist("state")).place) return location.reload();
+      one("form", screens.showScreen("survey")).replaceWith(survey);
+      return screens.complain(/** @type {Refusal} */ (error).message);
+    }
+    screens.showFinished(this.state);
+    const { completion_code, completion_url } = this.state;
+    if (completion_url && !completion_code && !wasFinished) location.assign(completion_url);
+  }
+
+  async withdraw() {
+    try {
+      this.state = await request("withdraw", {});
+    } catch {
+      return screens.complain("The site cannot be reached, so nothing is erased yet. Try again.");
+    }
+    this.#stopped();
+    this.outbox.discard();
+    screens.showSaved(this.outbox);
+    one("#withdrawal").close();
+  }
+}

@@ -1,0 +1,113 @@
+// Fetches and decodes items ahead of the rater, so that moving on does not wait for the network.
+
+import { request, retryDelay } from "./site.js";
+
+const AHEAD = 24;
+const BEHIND = 8;
+// Browsers open six connections to a host. Two stay free for saving.
+const IMAGES_AT_ONCE = 4;
+const IMAGE_TIMEOUT_MS = 60_000;
+
+/** @template T @typedef {{value?: T, loading: boolean, resting: boolean, failures: number}} Entry */
+
+/** @param {string} address @returns {Promise<HTMLImageElement>} */
+function loadImage(address) {
+  const image = Object.assign(new Image(), { alt: "The picture to judge", decoding: "sync", draggable: false });
+  image.dataset.stimulus = "";
+  return new Promise((resolve, reject) => {
+    // An empty source cancels the request and counts as an error.
+    const timer = setTimeout(() => (image.src = ""), IMAGE_TIMEOUT_MS);
+    image.onload = image.onerror = (event) => {
+      clearTimeout(timer);
+      if (/** @type {Event} */ (event).type === "load") predecode(image).then(() => resolve(image));
+      else reject(new Error("The image did not load."));
+    };
+    image.src = address;
+  });
+}
+
+/** A browser that is short of memory declines, and decodes as it paints. @param {HTMLImageElement} image */
+const predecode = (image) => image.decode().catch(() => {});
+
+export class Supply {
+  /** @type {Map<string, Entry<Page>>} */
+  #pages = new Map();
+  /** @type {Map<string, Entry<HTMLImageElement>>} */
+  #images = new Map();
+  /** @type {Place[]} */
+  #wanted = [];
+  #loadingImages = 0;
+  /** Called whenever something has arrived or failed. */
+  onChange = () => {};
+
+  /** @param {import("./route.js").Route} route @param {number} pageItems */
+  constructor(route, pageItems) {
+    this.route = route;
+    this.pageItems = pageItems;
+  }
+
+  /** @param {Place} place */
+  #address = ([block, position]) => `items/${block}/${Math.floor(position / this.pageItems)}`;
+
+  /** What is at hand for a place. It is `ready` once it can be shown. @param {Place} place */
+  at(place) {
+    const pageEntry = this.#pages.get(this.#address(place));
+    const item = pageEntry?.value?.items[place[1] % this.pageItems];
+    const imageEntry = item && this.#images.get(item.image);
+    const image = imageEntry?.value;
+    const failures = (item ? imageEntry : pageEntry)?.failures ?? 0;
+    return { page: pageEntry?.value, item, image, failures, ready: Boolean(item && (image || !item.image)) };
+  }
+
+  /** Fetches what lies around a place, nearest first, and lets go of other images. @param {Place} place */
+  centreOn(place) {
+    this.#wanted = [];
+    for (let /** @type {Place | null} */ next = place; next && this.#wanted.length <= AHEAD; ) {
+      this.#wanted.push(next);
+      next = this.route.after(next);
+    }
+    for (let back = 1; back <= Math.min(BEHIND, place[1]); back++) {
+      this.#wanted.splice(4 * back, 0, [place[0], place[1] - back]);
+    }
+    const keep = new Set(this.#wanted.map((wanted) => this.at(wanted).item?.image));
+    for (const address of this.#images.keys()) if (!keep.has(address)) this.#images.delete(address);
+    // The browser may have dropped the pixels of an image that was decoded a while ago.
+    for (const { image } of this.#wanted.slice(1, 3).map((next) => this.at(next))) if (image) predecode(image);
+    this.#fetch();
+  }
+
+  /** Asks for a place's items again, which brings the feedback on those answered. @param {Place} place */
+  forget(place) {
+    this.#pages.delete(this.#address(place));
+    this.#fetch();
+  }
+
+  #fetch() {
+    for (const [rank, place] of this.#wanted.entries()) {
+      this.#start(this.#pages, this.#address(place), request);
+      const address = this.at(place).item?.image;
+      if (address && (!rank || this.#loadingImages < IMAGES_AT_ONCE)) {
+        this.#start(this.#images, address, () => {
+          this.#loadingImages++;
+          return loadImage(address).finally(() => this.#loadingImages--);
+        });
+      }
+    }
+  }
+
+  /** @template T @param {Map<string, Entry<T>>} entries @param {string} address @param {(address: string) => Promise<T>} load */
+  async #start(entries, address, load) {
+    const entry = entries.get(address) ?? { loading: false, resting: false, failures: 0 };
+    entries.set(address, entry);
+    if (entry.value || entry.loading || entry.resting) return;
+    entry.loading = true;
+    entry.value = await load(address).catch(() => undefined);
+    entry.loading = false;
+    if (!entry.value) {
+      entry.resting = true;
+      setTimeout(() => ((entry.resting = false), this.#fetch()), retryDelay(entry.failures++));
+    }
+    this.#fetch();
+    this.onChange();
+  }
+}

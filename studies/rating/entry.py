@@ -1,0 +1,106 @@
+"""The two ways to a seat without a personal link: a code from a card, and the study's join link."""
+
+import re
+import secrets
+import unicodedata
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from studies.design.models import Study
+from studies.rating.guessing import explains_wrong_links, rater_for, refuse_guess
+from studies.rating.joining import NoSeatError, check_open, join_study, join_token, returning_rater
+from studies.rating.models import State
+from studies.rating.participants import has_finished
+
+SEAT_COOKIE = "seat"
+SEAT_COOKIE_SECONDS = 90 * 24 * 3600
+page_methods = require_http_methods(["GET", "HEAD", "POST"])
+
+
+@never_cache
+@page_methods
+@explains_wrong_links
+def enter_code(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "rater/enter_code.html")
+    # Takes the code in either case and with any spacing, and a whole link too.
+    typed = unicodedata.normalize("NFKC", request.POST.get("code", "")).rpartition("/r/")[2]
+    return redirect("rate", rater_for(request, re.sub(r"[\W_]", "", typed).upper()).code)
+
+
+class JoinForm(forms.Form):
+    consent = forms.BooleanField()
+    ticket = forms.RegexField(r"^[0-9a-f]{32}$")
+
+    def __init__(self, study: Study, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        recruitment = study.spec.recruitment
+        if recruitment.id_parameter:
+            self.fields["participant"] = forms.CharField(max_length=200)
+        if recruitment.intake_question:
+            choices = [(choice, choice) for choice in recruitment.intake_choices]
+            self.fields["intake_answer"] = forms.ChoiceField(choices=choices)
+
+
+@never_cache
+@page_methods
+@explains_wrong_links
+def join(request: HttpRequest, study_id: int, token: str) -> HttpResponse:
+    study = Study.objects.filter(pk=study_id).first()
+    if study is None or not constant_time_compare(token, join_token(study)):
+        refuse_guess(request)
+    participant = _participant(request, study)
+    if participant and (rater := returning_rater(study, participant)):
+        return redirect("rate", rater.code)
+    context: dict[str, Any] = {"study": study, "participant": participant}
+    if participant and has_finished(study, participant):
+        return render(request, "rater/join.html", context | {"finished": True})
+    form = JoinForm(study, request.POST if request.method == "POST" else None)
+    try:
+        if form.is_valid():
+            return _take_seat(request, study, form.cleaned_data)
+        # Someone who has yet to type their id may be returning to a study that is full by now.
+        if participant or not study.spec.recruitment.id_parameter:
+            check_open(study, participant)
+    except NoSeatError as error:
+        context["refusal"] = str(error)
+    begun = study.raters.filter(code=request.get_signed_cookie(SEAT_COOKIE, ""), state=State.STARTED)
+    context |= {"form": form, "ticket": secrets.token_hex(16), "begun": begun.first()}
+    return render(request, "rater/join.html", context, status=400 if form.errors else 200)
+
+
+def _participant(request: HttpRequest, study: Study) -> str:
+    if not (parameter := study.spec.recruitment.id_parameter):
+        return ""
+    given = (request.POST.get("participant") or request.GET.get(parameter, "")).strip()
+    # A placeholder that the recruiting site did not fill in would put everybody into one seat.
+    return "" if re.search(r"[{}\[\]$%<>\x00]", given) or len(given) > 200 else given
+
+
+def _take_seat(request: HttpRequest, study: Study, given: dict[str, Any]) -> HttpResponse:
+    participant = given.get("participant", "")
+    rater = join_study(
+        study=study,
+        participant=participant,
+        ticket=given["ticket"],
+        intake_answer=given.get("intake_answer", ""),
+    )
+    response = redirect("rate", rater.code)
+    if not participant:
+        # Offered, never followed by itself: the next person at this computer needs a seat of their own.
+        response.set_signed_cookie(
+            SEAT_COOKIE,
+            rater.code,
+            max_age=SEAT_COOKIE_SECONDS,
+            path=request.path,
+            secure=request.is_secure(),
+            httponly=True,
+            samesite="Lax",
+        )
+    return response

@@ -1,0 +1,125 @@
+"""One link for a whole study, which hands out its free seats."""
+
+import secrets
+from bisect import insort
+from collections import Counter
+from collections.abc import Iterator
+from datetime import timedelta
+from random import SystemRandom
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from studies.design.models import Stage, Study
+from studies.errors import InputError
+from studies.rating.models import Participants, Rater, State, new_code, now_ms
+from studies.rating.participants import lock_participants, participant_key
+from studies.rating.progress import with_progress
+from studies.rating.roster import replace_rater
+
+
+class NoSeatError(InputError):
+    """The study cannot take this person."""
+
+
+def join_token(study: Study) -> str:
+    return salted_hmac("join", str(study.key), algorithm="sha256").hexdigest()[:24]
+
+
+def join_path(study: Study) -> str:
+    return reverse("join", args=[study.pk, join_token(study)])
+
+
+def returning_rater(study: Study, participant: str) -> Rater | None:
+    return study.raters.filter(participant_key=participant_key(study, participant)).first()
+
+
+def check_open(study: Study, participant: str = "") -> None:
+    """Raises NoSeatError where a newcomer would get no seat, so that nobody consents in vain."""
+    _check_welcome(study, Participants.objects.filter(study=study).first(), participant)
+    if not (_free(study).exists() or _abandoned(study).exists()):
+        raise _full()
+
+
+def join_study(*, study: Study, participant: str = "", ticket: str = "", intake_answer: str = "") -> Rater:
+    """Seat someone who has consented.
+
+    A `participant` id gets the same rater again for as long as they are rating. Without one, a `ticket`
+    keeps a form that is sent twice from taking two seats.
+    """
+    recruitment = study.spec.recruitment
+    if intake_answer not in (recruitment.intake_choices if recruitment.intake_question else ("",)):
+        raise InputError("Choose one of the answers.", field="intake_answer")
+    identity = participant or f"ticket {ticket or secrets.token_hex()}"
+    with transaction.atomic():
+        participants = lock_participants(study)
+        if known := returning_rater(study, identity):
+            return known
+        _check_welcome(study, participants, participant)
+        key = participant_key(study, identity)
+        for rater in _candidates(study, intake_answer):
+            # A card for this seat may be in someone's hand. They can get in first, or the new code voids it.
+            if _free(study).filter(pk=rater.pk).update(
+                code=new_code(),
+                state=State.STARTED,
+                started_ms=now_ms(),
+                last_seen_at=timezone.now(),
+                intake_answer=intake_answer,
+                participant_key=key,
+            ):
+                if participant:
+                    insort(participants.joined, participant)
+                    participants.save(update_fields=["joined"])
+                return Rater.objects.get(pk=rater.pk)
+    raise _full()
+
+
+def _check_welcome(study: Study, participants: Participants | None, participant: str) -> None:
+    if participants and participant in participants.joined:
+        raise NoSeatError("You have already taken part in this study.")
+    if study.stage == Stage.PAUSED:
+        raise NoSeatError("This study is paused. Please come back later.")
+    if study.stage != Stage.RUNNING or study.simulated:
+        raise NoSeatError("This study is not taking raters.")
+
+
+def _full() -> NoSeatError:
+    return NoSeatError("All places in this study are taken. Thank you for your interest.")
+
+
+def _free(study: Study) -> QuerySet[Rater]:
+    return study.raters.filter(replaced=False, state=State.WAITING)
+
+
+def _abandoned(study: Study) -> QuerySet[Rater]:
+    """Those who wait for a second pass, or have only the survey left, have not dropped out."""
+    gone = Q(state__in=[State.WITHDRAWN, State.FAILED_TRAINING])
+    if minutes := study.spec.recruitment.replace_after_minutes:
+        idle = Q(state=State.STARTED, last_seen_at__lt=timezone.now() - timedelta(minutes=minutes))
+        due = Q(resumes_ms=None) | Q(resumes_ms__lt=now_ms() - minutes * 60_000)
+        gone |= idle & due & Q(done__lt=F("total"))
+    return with_progress(study.raters.filter(replaced=False)).filter(gone)
+
+
+def _candidates(study: Study, intake_answer: str) -> Iterator[Rater]:
+    """Waiting raters, best first. Nobody loses a seat while an unused one is left."""
+    yield from _by_balance(study, _free(study), intake_answer)
+    for rater in _by_balance(study, _abandoned(study), intake_answer):
+        # Lock the row and look again, since an answer may have come in meanwhile.
+        list(Rater.objects.select_for_update().filter(pk=rater.pk))
+        if _abandoned(study).filter(pk=rater.pk).exists():
+            yield replace_rater(rater=rater)
+
+
+def _by_balance(study: Study, raters: QuerySet[Rater], intake_answer: str) -> list[Rater]:
+    """At random among the groups with the fewest raters who gave this answer, and then the fewest in all."""
+    seated = study.raters.filter(replaced=False, state__in=[State.STARTED, State.FINISHED])
+    rows = list(seated.exclude(pk__in=raters.values("pk")).values_list("seat__group", "intake_answer"))
+    alike = Counter(group for group, answer in rows if answer == intake_answer)
+    in_all = Counter(group for group, _ in rows)
+    found = list(raters.select_related("seat"))
+    SystemRandom().shuffle(found)
+    return sorted(found, key=lambda one: (one.seat.round, alike[one.seat.group], in_all[one.seat.group]))

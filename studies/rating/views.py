@@ -1,0 +1,115 @@
+"""The rater's page and what it fetches, for a rater's link and for a researcher's preview alike."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_safe
+
+from studies.design.access import study_for
+from studies.design.media import image_response
+from studies.design.models import Item, Study
+from studies.design.plans.types import BlockPlan
+from studies.design.seats import plan_of
+from studies.errors import InputError
+from studies.rating import script
+from studies.rating.guessing import explains_wrong_links, rater_for
+from studies.rating.models import Rater
+
+View = Callable[..., HttpResponse]
+# Preloaded, so that the page does not discover its imports one round trip after another.
+MODULES = ("dom", "site", "outbox", "route", "supply", "look", "concepts", "stage", "bench", "screens", "session")
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """A seat as somebody sees it. A preview has no rater."""
+
+    study: Study
+    blocks: list[BlockPlan]
+    rater: Rater | None
+
+    def block(self, number: int) -> BlockPlan:
+        for block in self.blocks:
+            if block.number == number:
+                return block
+        raise Http404
+
+
+def for_rater(view: View) -> View:
+    @wraps(view)
+    def found(request: HttpRequest, code: str, **place: Any) -> HttpResponse:
+        rater = rater_for(request, code)
+        blocks = list(script.course_for(rater).blocks.values())
+        return view(request, Sitting(rater.study, blocks, rater), **place)
+
+    return require_safe(explains_wrong_links(found))
+
+
+def for_preview(view: View) -> View:
+    @wraps(view)
+    def found(request: HttpRequest, slug: str, seat: int, **place: Any) -> HttpResponse:
+        study = study_for(request.user, slug)
+        try:
+            plan = plan_of(study, seat=seat)
+        except InputError as error:
+            messages.error(request, str(error))
+            return redirect(study)
+        if not plan:
+            raise Http404
+        return view(request, Sitting(study, list(plan[0].blocks), None), **place)
+
+    return require_safe(found)
+
+
+@gzip_page
+@never_cache
+def page(request: HttpRequest, sitting: Sitting) -> HttpResponse:
+    study, blocks, rater = sitting.study, sitting.blocks, sitting.rater
+    state = script.rater_state(rater) if rater else script.preview_state(study, blocks)
+    context = {
+        "study": study,
+        "rater": rater,
+        "code_groups": [rater.code[n : n + 4] for n in range(0, len(rater.code), 4)] if rater else [],
+        "start": {"preview": not rater, "state": state, "task": script.task_of(study, blocks)},
+        "definitions": script.definitions(study, blocks),
+        "survey": script.survey_of(study, blocks),
+        "modules": MODULES,
+    }
+    return render(request, "rater/page.html", context)
+
+
+@gzip_page
+@never_cache
+def items(request: HttpRequest, sitting: Sitting, block: int, page: int) -> HttpResponse:
+    found, rater = sitting.block(block), sitting.rater
+    if page * script.PAGE_ITEMS >= len(found.items):
+        raise Http404
+    answers = script.saved_answers(rater, found, page) if rater else {}
+    data = script.items_page(sitting.study, found, page, answers=answers, reveal=not rater)
+    return JsonResponse(data, json_dumps_params={"ensure_ascii": False})
+
+
+def image(request: HttpRequest, sitting: Sitting, block: int, position: int) -> HttpResponse:
+    ids = sitting.block(block).items
+    if position >= len(ids):
+        raise Http404
+    return _image(Item.objects.only("image").get(pk=ids[position]), sitting)
+
+
+def example(request: HttpRequest, sitting: Sitting, concept: int, place: int) -> HttpResponse:
+    return _image(script.example_item(sitting.study, sitting.blocks, concept, place), sitting)
+
+
+def _image(item: Item, sitting: Sitting) -> HttpResponse:
+    response = image_response(item)
+    if sitting.study.is_draft:
+        # A change of settings puts another image at this address.
+        response["Cache-Control"] = "no-store"
+    return response
