@@ -20,6 +20,8 @@ from studies.rating.participants import has_finished
 
 SEAT_COOKIE = "seat"
 SEAT_COOKIE_SECONDS = 90 * 24 * 3600
+# No signs of a placeholder: one that the recruiting site did not fill in would put everybody into one seat.
+PARTICIPANT_ID = re.compile(r"\A[^{}\[\]$%<>\x00]{1,200}\Z")
 page_methods = require_http_methods(["GET", "HEAD", "POST"])
 
 
@@ -42,7 +44,7 @@ class JoinForm(forms.Form):
         super().__init__(*args, **kwargs)
         recruitment = study.spec.recruitment
         if recruitment.id_parameter:
-            self.fields["participant"] = forms.CharField(max_length=200)
+            self.fields["participant"] = forms.RegexField(PARTICIPANT_ID, strip=True)
         if recruitment.intake_question:
             choices = [(choice, choice) for choice in recruitment.intake_choices]
             self.fields["intake_answer"] = forms.ChoiceField(choices=choices)
@@ -79,8 +81,7 @@ def _participant(request: HttpRequest, study: Study) -> str:
     if not (parameter := study.spec.recruitment.id_parameter):
         return ""
     given = (request.POST.get("participant") or request.GET.get(parameter, "")).strip()
-    # A placeholder that the recruiting site did not fill in would put everybody into one seat.
-    return "" if re.search(r"[{}\[\]$%<>\x00]", given) or len(given) > 200 else given
+    return given if PARTICIPANT_ID.match(given) else ""
 
 
 def _take_seat(request: HttpRequest, study: Study, given: dict[str, Any]) -> HttpResponse:

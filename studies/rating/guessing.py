@@ -28,7 +28,7 @@ class TooManyGuessesError(WrongCodeError):
 
 
 def refuse_guess(request: HttpRequest) -> NoReturn:
-    """Only wrong codes count and only they are turned away, so a lab behind one address is never locked out."""
+    """Only wrong codes are counted and turned away, so a lab behind one address is never locked out."""
     key = "guesses/" + salted_hmac("guesses", request.META.get("REMOTE_ADDR", "")).hexdigest()
     guesses = cache.get(key, 0)
     if guesses >= GUESSES:

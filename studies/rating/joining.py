@@ -62,13 +62,17 @@ def join_study(*, study: Study, participant: str = "", ticket: str = "", intake_
         key = participant_key(study, identity)
         for rater in _candidates(study, intake_answer):
             # A card for this seat may be in someone's hand. They can get in first, or the new code voids it.
-            if _free(study).filter(pk=rater.pk).update(
-                code=new_code(),
-                state=State.STARTED,
-                started_ms=now_ms(),
-                last_seen_at=timezone.now(),
-                intake_answer=intake_answer,
-                participant_key=key,
+            if (
+                _free(study)
+                .filter(pk=rater.pk)
+                .update(
+                    code=new_code(),
+                    state=State.STARTED,
+                    started_ms=now_ms(),
+                    last_seen_at=timezone.now(),
+                    intake_answer=intake_answer,
+                    participant_key=key,
+                )
             ):
                 if participant:
                     insort(participants.joined, participant)
@@ -98,7 +102,9 @@ def _abandoned(study: Study) -> QuerySet[Rater]:
     """Those who wait for a second pass, or have only the survey left, have not dropped out."""
     gone = Q(state__in=[State.WITHDRAWN, State.FAILED_TRAINING])
     if minutes := study.spec.recruitment.replace_after_minutes:
-        idle = Q(state=State.STARTED, last_seen_at__lt=timezone.now() - timedelta(minutes=minutes))
+        since = timezone.now() - timedelta(minutes=minutes)
+        # The time that a study was paused is nobody's idle time.
+        idle = Q(state=State.STARTED, last_seen_at__lt=since) & ~Q(study__resumed_at__gte=since)
         due = Q(resumes_ms=None) | Q(resumes_ms__lt=now_ms() - minutes * 60_000)
         gone |= idle & due & Q(done__lt=F("total"))
     return with_progress(study.raters.filter(replaced=False)).filter(gone)

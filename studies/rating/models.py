@@ -93,7 +93,7 @@ class SurveyResponse(models.Model):
 
 
 class Participants(models.Model):
-    """The recruitment ids of a study. Sorted lists in one row keep no order or time that points to a rater."""
+    """Recruitment ids. Sorted lists in one row keep no order or time that points to a rater."""
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="participants")
     joined = models.JSONField(default=list)

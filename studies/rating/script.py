@@ -75,7 +75,9 @@ def survey_of(study: Study, blocks: Sequence[BlockPlan]) -> Json:
     asked = judged_concepts(blocks) if survey.difficulty else []
     return {
         "difficulty": [(index, concepts[index].name) for index in asked],
-        "questions": [(q, q.choices if q.kind == "choice" else range(1, q.points + 1)) for q in survey.questions],
+        "questions": [
+            (q, q.choices if q.kind == "choice" else range(1, q.points + 1)) for q in survey.questions
+        ],
         "characters": SURVEY_CHARACTERS,
     }
 
@@ -127,7 +129,12 @@ def saved_answers(rater: Rater, block: BlockPlan, page: int) -> dict[int, list[i
 
 
 def items_page(
-    study: Study, block: BlockPlan, page: int, *, answers: Mapping[int, list[int] | None], reveal: bool = False
+    study: Study,
+    block: BlockPlan,
+    page: int,
+    *,
+    answers: Mapping[int, list[int] | None],
+    reveal: bool = False,
 ) -> Json:
     """A block's task and some of its items. Feedback is told only for items answered, unless `reveal`."""
     ids = block.items[page * PAGE_ITEMS : (page + 1) * PAGE_ITEMS]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from django.db import transaction
+from django.dispatch import Signal
 
 from studies.design.spec import SurveyQuestion
 from studies.errors import InputError
@@ -14,6 +15,8 @@ from studies.rating.standing import Standing
 
 DIFFICULTY_POINTS = 5
 SURVEY_CHARACTERS = 10_000
+# Stored analyses hold copies of answers, and lie above this package. Sent inside the transaction.
+rater_withdrew = Signal()
 
 
 def start_rating(*, rater: Rater) -> None:
@@ -29,7 +32,7 @@ def start_rating(*, rater: Rater) -> None:
 
 
 def record_survey(*, rater: Rater, difficulty: Mapping[int, int], answers: Sequence[object] = ()) -> None:
-    """`difficulty` is by concept index. `answers` has a point from 1, a choice, a text or None per question."""
+    """`difficulty` is by concept index. `answers` has a point from 1, choice, text or None for each."""
     survey = rater.study.spec.survey
     if len(answers) != len(survey.questions):
         raise InputError(f"The survey has {len(survey.questions)} questions.", field="answers")
@@ -81,6 +84,7 @@ def withdraw(*, rater: Rater) -> None:
         Rater.objects.filter(pk=rater.pk).update(
             state=State.WITHDRAWN, intake_answer="", participant_key="", at_block=None, at_position=0, **times
         )
+        rater_withdrew.send(sender=Rater, rater=rater)
     rater.refresh_from_db()
 
 

@@ -1,4 +1,4 @@
-"""Every address that holds a secret starts with r/, so that one rule keeps them all out of logs."""
+"""A secret stands right after r/ or join/, which is the segment that the logs mask."""
 
 from django.contrib.auth.decorators import login_required
 from django.urls import path, register_converter
@@ -39,7 +39,7 @@ urlpatterns = [
     path("r/<code:code>/finish", api.Finish.as_view(), name="rate-finish"),
     path("r/<code:code>/withdraw", api.Withdraw.as_view(), name="rate-withdraw"),
     path("r/", entry.enter_code, name="enter-code"),
-    path("r/join/<number:study_id>/<code:token>/", entry.join, name="join"),
+    path("join/<number:study_id>-<code:token>/", entry.join, name="join"),
     *(
         path(f"r/<code:code>/{route}", views.for_rater(view), name=f"rate{name}")
         for route, view, name in _CONTENT

@@ -9,7 +9,6 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
 from studies.design.access import study_for
@@ -24,7 +23,19 @@ from studies.rating.models import Rater
 
 View = Callable[..., HttpResponse]
 # Preloaded, so that the page does not discover its imports one round trip after another.
-MODULES = ("dom", "site", "outbox", "route", "supply", "look", "concepts", "stage", "bench", "screens", "session")
+MODULES = (
+    "dom",
+    "site",
+    "outbox",
+    "route",
+    "supply",
+    "look",
+    "concepts",
+    "stage",
+    "bench",
+    "screens",
+    "session",
+)
 
 
 @dataclass(frozen=True)
@@ -68,7 +79,6 @@ def for_preview(view: View) -> View:
     return require_safe(found)
 
 
-@gzip_page
 @never_cache
 def page(request: HttpRequest, sitting: Sitting) -> HttpResponse:
     study, blocks, rater = sitting.study, sitting.blocks, sitting.rater
@@ -85,7 +95,6 @@ def page(request: HttpRequest, sitting: Sitting) -> HttpResponse:
     return render(request, "rater/page.html", context)
 
 
-@gzip_page
 @never_cache
 def items(request: HttpRequest, sitting: Sitting, block: int, page: int) -> HttpResponse:
     found, rater = sitting.block(block), sitting.rater

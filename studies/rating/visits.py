@@ -67,7 +67,7 @@ class _Verdict(NamedTuple):
 
 
 def record_visits(*, rater: Rater, visits: Sequence[object]) -> Receipt:
-    """Store visits, given as `NewVisit`s or as dicts of their fields, in the order in which they were made."""
+    """Store visits, given as `NewVisit`s or as dicts of their fields, in the order made."""
     return record_by_code(code=rater.code, visits=visits)
 
 
