@@ -59,11 +59,12 @@ def analyse(
 ) -> None:
     """Analyse a file of ratings, and print a summary.
 
-    FILE is a long or wide table (CSV, TSV, XLSX, JSON Lines), or an export of Raterlab, Label Studio or Potato.
-    Its shape and columns are worked out and printed. The options from --shape on correct them.
+    FILE is a long or wide table (CSV, TSV, XLSX, JSON Lines), or an export of Raterlab, Label Studio or
+    Potato. Its shape and columns are worked out and printed. The options from --shape on correct them.
     """
-    from annotation_site.commands.summary import summary_lines
     from studies.analysis.results.files import summarise_file
+
+    from annotation_site.commands.summary import summary_lines
     from studies.intake.cells import typed_list
     from studies.intake.ratings import ReadOptions, read_ratings
 
@@ -104,6 +105,7 @@ def _write_results(
     seed: int,
 ) -> Any:
     from studies.analysis.results.files import LABEL_COLUMNS, analyse_file
+
     from studies.csv_text import csv_chunks
     from studies.intake.items import read_texts
     from studies.reports.formats import write_report

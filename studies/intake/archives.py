@@ -68,8 +68,8 @@ def check_expansion(archive: zipfile.ZipFile, path: Path) -> None:
     if expanded > min(allowed, limits.ZIP_EXPANDED_BYTES):
         raise InputError(
             f"{path.name} would unpack to {expanded // limits.MB:,} MB. The limit is "
-            f"{limits.ZIP_EXPANSION_RATIO} times its own size, and {limits.ZIP_EXPANDED_BYTES // limits.MB:,} MB "
-            "in all. Split it into smaller files."
+            f"{limits.ZIP_EXPANSION_RATIO} times its own size, and "
+            f"{limits.ZIP_EXPANDED_BYTES // limits.MB:,} MB in all. Split it into smaller files."
         )
 
 

@@ -103,7 +103,8 @@ def read_texts(path: Path) -> tuple[dict[str, str], dict[str, str]]:
     for row, (name, passage) in enumerate(zip(names, table.columns[text].cells(), strict=True)):
         if passage and texts.setdefault(name, passage) != passage:
             raise InputError(
-                f"{table.place(row)}: the item {quoted([name])} already has another text. Give each item one.",
+                f"{table.place(row)}: the item {quoted([name])} already has another text. Give each item "
+                "one.",
                 field="texts",
             )
     units = names if unit is None else table.columns[unit].cells()
@@ -201,7 +202,8 @@ def _gold_by_ticks(table: Table, ticks: dict[str, int]) -> list[tuple[str, ...] 
             applies = yes_or_no(cell)
             if applies is None:
                 raise InputError(
-                    f"{table.place(row)}: {quoted([cell])} under “{concept}” is not a gold answer. Write yes or no."
+                    f"{table.place(row)}: {quoted([cell])} under “{concept}” is not a gold answer. Write "
+                    "yes or no."
                 )
             answers[row] = (answers[row] or ()) + ((concept,) if applies else ())
     return answers
@@ -225,8 +227,8 @@ def _gold_by_names(table: Table, index: int, concepts: Sequence[str]) -> list[tu
                 return tuple(sorted({name for name in found if name}, key=list(concepts or found).index))
         row = int(table.columns[index].equals(cell).argmax())
         raise InputError(
-            f"{table.place(row)}: the gold answer {quoted([cell])} is not among the concepts {quoted(concepts, 10)}. "
-            "Join several with “|”, and write “none” where none applies."
+            f"{table.place(row)}: the gold answer {quoted([cell])} is not among the concepts "
+            f"{quoted(concepts, 10)}. Join several with “|”, and write “none” where none applies."
         )
 
     return table.columns[index].map(answer).cells()

@@ -31,10 +31,10 @@ class _Entry(NamedTuple):
 
 
 def read_vocabularies(source: Path | str) -> list[dict[str, Any]]:
-    """Read a file, or pasted text: `[{"name": …, "concepts": [{"name", "definition", "expected_prevalence"}]}]`.
+    """Read a file or pasted text. Each vocabulary is a dict with `name` and `concepts`.
 
-    Text is a table with a header, rows copied from a spreadsheet, or a concept per line as “Name: definition”,
-    where a line such as “# Vehicles” starts a vocabulary. `expected_prevalence` is left out where none is given.
+    Text is a table with a header, rows copied from a spreadsheet, or a concept per line as
+    “Name: definition”, where a line such as “# Vehicles” starts a vocabulary.
     """
     if isinstance(source, Path) and source.suffix.lower() not in (".txt", ".md"):
         return _vocabularies(_from_table(read_table(source, _is_header)))

@@ -22,9 +22,16 @@ fuzz = settings(
 )
 
 HEADERS = [
-    "item,rater,label", "item,A,B", "coder,1,2", "A,B", "item,concept,rater,value,mode,time_ms", "id,text,gold,Car",
-    "id,annotator,annotation_id,lead_time,was_cancelled,tag", "instance_id,user_id,s.a,s.b", "name,prevalence",
-]  # fmt: skip
+    "item,rater,label",
+    "item,A,B",
+    "coder,1,2",
+    "A,B",
+    "item,concept,rater,value,mode,time_ms",
+    "id,text,gold,Car",
+    "id,annotator,annotation_id,lead_time,was_cancelled,tag",
+    "instance_id,user_id,s.a,s.b",
+    "name,prevalence",
+]
 CELL = st.sampled_from(
     [
         "",

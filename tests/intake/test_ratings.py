@@ -7,10 +7,12 @@ from studies.csv_text import csv_chunks
 from studies.errors import InputError
 from studies.intake.ratings import ReadOptions, read_ratings
 
-LONG = [
-    ["item", "rater", "label"],
-    ["007", "Ann", "cat"], ["007", "Bob", "dog"], ["7", "Ann", "dog"], ["7", "Bob", "dog"], ["8", "Ann", "cat"],
-]  # fmt: skip
+
+def rows_of(text):
+    return [row.split(",") for row in text.split()]
+
+
+LONG = rows_of("item,rater,label 007,Ann,cat 007,Bob,dog 7,Ann,dog 7,Bob,dog 8,Ann,cat")
 EXPECTED = sorted(map(tuple, LONG[1:]))
 
 
@@ -41,12 +43,18 @@ def labels(read):
     [
         ("long", [*LONG, ["8", "Bob", ""]]),
         ("long", [["Task ID", "Worker_ID", "Answer"], *LONG[1:]]),
-        ("long", [["id", "image", "coder", "animal", "comment"], *([str(n), *r, "ok"] for n, r in enumerate(LONG[1:]))]),
-        ("wide", [["item", "Ann", "Bob"], ["007", "cat", "dog"], ["7", "dog", "dog"], ["8", "cat", ""]]),
-        ("wide", [["Ann", "why", "Bob", "id"], ["cat", "fur", "dog", "007"], ["dog", "", "dog", "7"], ["cat", "tail", "", "8"]]),
-        ("raters-in-rows", [["coder", "007", "7", "8"], ["Ann", "cat", "dog", "cat"], ["Bob", "dog", "dog", ""]]),
+        (
+            "long",
+            [
+                ["id", "image", "coder", "animal", "comment"],
+                *([str(n), *r, "ok"] for n, r in enumerate(LONG[1:])),
+            ],
+        ),
+        ("wide", rows_of("item,Ann,Bob 007,cat,dog 7,dog,dog 8,cat,")),
+        ("wide", rows_of("Ann,why,Bob,id cat,fur,dog,007 dog,,dog,7 cat,tail,,8")),
+        ("raters-in-rows", rows_of("coder,007,7,8 Ann,cat,dog,cat Bob,dog,dog,")),
     ],
-)  # fmt: skip
+)
 def test_every_shape_and_format_gives_the_same_ratings(read, shape, rows, name):
     file = read(rows, name)
     assert (file.shape, sorted(triples(file))) == (shape, EXPECTED)
@@ -166,12 +174,12 @@ def test_a_clean_file_has_no_notes(read):
 
 
 def test_the_judgements_export_reads_back(read):
-    header = "item,concept,rater,value,mode,seat,group,block,position,time_ms,first_time_ms,visits".split(",")
+    header = "item,concept,rater,value,mode,seat,group,block,position,time_ms,first_time_ms,visits"
     rows = [
         ["=a.jpg", "Sky", "r1", 1, "single", 1, 1, 2, 0, 900, 700, 2],
         ["=a.jpg", "-Car", "r2", 0, "multi", 2, 3, 1, 5, 1200, 1200, 1],
     ]
-    file = read("".join(csv_chunks(header, rows)))
+    file = read("".join(csv_chunks(header.split(","), rows)))
     sky, car = file.questions
     assert (file.source, car.name, triples(file), sky.categories) == (
         "judgements",

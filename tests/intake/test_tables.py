@@ -68,7 +68,7 @@ def test_the_sheet_with_the_table_is_found_and_merged_cells_are_filled(tmp_path)
     sheet.merge_cells("B3:B4")
     workbook.save(tmp_path / "a.xlsx")
     assert rows_in(tmp_path / "a.xlsx") == [["item", "label"], ["a", "x"], ["a", "y"]]
-    with pytest.raises(InputError, match="no sheet “Other”. Its sheets are Sheet, Data"):
+    with pytest.raises(InputError, match=r"no sheet “Other”\. Its sheets are Sheet, Data"):
         rows_in(tmp_path / "a.xlsx", sheet="Other")
 
 

@@ -36,7 +36,8 @@ def figure(name, caption=""):
 def test_paragraphs_go_to_the_figure_that_they_refer_to_or_stand_around():
     rows = book(
         f"""<div><p>Far.</p><p>Before.</p>{figure("a", "Fig. 1. A cat")}<p>After.</p><p>Far again.</p>
-        <p>As <ref target="#b">the dog</ref> shows.</p><p xml:id="own">See figure 1.</p><p>End of chapter.</p></div>
+        <p>As <ref target="#b">the dog</ref> shows.</p>
+        <p xml:id="own">See figure 1.</p><p>End of chapter.</p></div>
         <div><p>{figure("b")} Holds it.</p></div>""",
         root='TEI xmlns="http://www.tei-c.org/ns/1.0"',
     ).rows
@@ -118,20 +119,23 @@ def test_sentences_are_marked_as_in_the_paper():
     }
     assert (
         '<p><semcat type="historical_context" source="consensus">Little <hi>remains</hi>.</semcat> '
-        '<semcat type="image_content a&amp;&quot;b" source="predicted" probability="0.800 0.610">He fostered a '
-        "style.</semcat><note>Sic.</note> It is seen here.</p>"
+        '<semcat type="image_content a&amp;&quot;b" source="predicted" probability="0.800 0.610">'
+        "He fostered a style.</semcat><note>Sic.</note> It is seen here.</p>"
     ) in mark_up(source, marks, "en").decode()
 
 
 def test_a_sentence_that_crosses_an_element_comes_in_parts():
     root = etree.fromstring(marked(book("<p>He said <q>go home. Stay there</q> and left.</p>")))
     assert [(mark.get("type"), mark.get("part"), mark.text) for mark in root.iter("semcat")] == [
-        ("p1.s1", "I", "He said"), ("p1.s1", "F", "go home."), ("p1.s2", "I", "Stay there"), ("p1.s2", "F", "and left."),
-    ]  # fmt: skip
+        ("p1.s1", "I", "He said"),
+        ("p1.s1", "F", "go home."),
+        ("p1.s2", "I", "Stay there"),
+        ("p1.s2", "F", "and left."),
+    ]
 
 
-WORDS = ["Cats sit. ", "Why?", " ", "\r\n", "e\u0301t", "&#233;", "&amp; ", "你好。", "<pb/>", "<lb/>", "<!-- c -->",
-         "<![CDATA[A & b. Then <c>. ]]>", "<note>Aside. Too.</note>", "“No.” ", "\u00a0"]  # fmt: skip
+WORDS = ["Cats sit. ", "Why?", " ", "\r\n", "e\u0301t", "&#233;", "&amp; ", "你好。", "<pb/>", "<lb/>",
+         "<!-- c -->", "<![CDATA[A & b. Then <c>. ]]>", "<note>Aside. Too.</note>", "“No.” ", "\u00a0"]  # fmt: skip
 PROSE = st.recursive(
     st.sampled_from(WORDS),
     lambda inner: st.builds(

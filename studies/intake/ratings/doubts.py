@@ -16,7 +16,9 @@ def doubts_about(question: Question, level: Level) -> Iterator[str]:
     if len(items) == ratings > 1:
         yield "No item has more than one rating. Is the item column the right one (--item), or a row number?"
     elif len(raters) == ratings > len(items) > 1:
-        yield "No rater has more than one rating. Is the rater column the right one (--rater), or a row number?"
+        yield (
+            "No rater has more than one rating. Is the rater column the right one (--rater), or a row number?"
+        )
     elif len(raters) == 1:
         yield f"All ratings are by one rater, {quoted(raters)}. Is the rater column the right one (--rater)?"
     elif ratings >= 2 * len(items) * len(raters):
@@ -32,16 +34,19 @@ def doubts_about(question: Question, level: Level) -> Iterator[str]:
     labels = question.labels.values
     if level == "nominal" and not question.has_sets:
         if len(labels) > 2 and all(number(str(label), decimal_comma=True) is not None for label in labels):
-            yield "The labels are numbers, and were read as unordered. If they are a scale, set its level (--level)."
+            yield (
+                "The labels are numbers, and were read as unordered. If they are a scale, set its level "
+                "(--level)."
+            )
         elif len(labels) > max(10, ratings / 2):
             yield (
-                f"{ratings:,} ratings use {len(labels):,} different labels. Is the label column the right one "
-                "(--label), or does a cell hold several labels (--sets)?"
+                f"{ratings:,} ratings use {len(labels):,} different labels. Is the label column the right "
+                "one (--label), or does a cell hold several labels (--sets)?"
             )
 
 
 def _alike(suspects: list[str], names: Iterable[str]) -> list[str]:
-    """The first names that differ only in case, in width or in a closing “.” or “.0”, if a suspect is among them."""
+    """A suspect, with the names that differ from it only in case, in width or in a closing “.” or “.0”."""
     spellings: defaultdict[str, list[str]] = defaultdict(list)
     wanted = set(map(_plain, suspects))
     for name in names if wanted else ():

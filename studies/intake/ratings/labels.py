@@ -75,7 +75,8 @@ class _Reader:
                     and alone.issuperset(members(text, separator))
                 ):
                     self.notes.append(
-                        f"Cells such as {quoted([text])} were read as sets of labels (--exact keeps them whole)."
+                        f"Cells such as {quoted([text])} were read as sets of labels (--exact keeps them "
+                        "whole)."
                     )
                     return separator
         return None
@@ -133,8 +134,8 @@ class _Reader:
                 )
                 self.refuse(
                     text,
-                    f"is not a number, as the {self.options.level} level needs. {mend}, or say that it means no "
-                    "rating (--missing).",
+                    f"is not a number, as the {self.options.level} level needs. {mend}, or say that it "
+                    "means no rating (--missing).",
                     field="level",
                 )
             if value < 0 and self.options.level == "ratio":
@@ -149,7 +150,7 @@ class _Reader:
         return values
 
     def spellings(self, counts: dict[str, int]) -> dict[str, str]:
-        """Each spelling's label: “Yes”, “yes” and “yes.” are one, named as declared or as most often written."""
+        """Each spelling's label: “Yes”, “yes” and “yes.” are one, named as declared or as most often."""
         declared = self.options.categories
         same: defaultdict[str, list[str]] = defaultdict(list)
         for text in dict.fromkeys([*declared, *counts]):
@@ -176,7 +177,8 @@ class _Reader:
             ):
                 self.refuse(
                     group[1],
-                    f"and {quoted(group[:1])} may be one label or two. Spell them alike, or keep them apart (--exact).",
+                    f"and {quoted(group[:1])} may be one label or two. Spell them alike, or keep them apart "
+                    "(--exact).",
                     field="exact",
                 )
             if declared and best not in declared:
@@ -189,7 +191,10 @@ class _Reader:
         return spelling
 
     def refuse_undeclared(self, text: str) -> NoReturn:
-        why = f"is not among the categories {quoted(self.options.categories, 12)}. Add it to them, or mend the cell."
+        why = (
+            f"is not among the categories {quoted(self.options.categories, 12)}. Add it to them, or mend "
+            "the cell."
+        )
         self.refuse(text, why, field="categories")
 
     def scale(self, found: Iterable[Label]) -> tuple[Label, ...]:
@@ -208,7 +213,7 @@ class _Reader:
 
 
 def _essence(text: str) -> str:
-    """What remains of a label without case, width, a closing period, or the “.0” that programs add to numbers."""
+    """A label without case, width, a closing period, or the “.0” that programs add to numbers."""
     plain = " ".join(normalize("NFKC", text).split()) if re.search(r"[\s\uff01-\uff5e]", text) else text
     if _PLAIN_NUMBER.fullmatch(plain) and re.search(r"[.,]0+$|[.,]\d+[eE]|[eE][+-]", plain):
         value = number(plain, decimal_comma=True)

@@ -72,7 +72,8 @@ def without_margins(table: Table, ids: list[int], labels: list[int], notes: list
             row = int(lost.argmax())
             empty = next(table.title(index) for index in ids if not table.columns[index][row])
             raise InputError(
-                f"{table.place(row)}: there is a label, but “{empty}” is empty. Fill it in, or delete the row."
+                f"{table.place(row)}: there is a label, but “{empty}” is empty. Fill it in, or delete the "
+                "row."
             )
     if drop.any():
         numbers = ", ".join(map(str, table.numbers[drop][:5])) + (" and more" if drop.sum() > 5 else "")

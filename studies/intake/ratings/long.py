@@ -99,8 +99,9 @@ def read_numbers(table: Table, index: int) -> NDArray[np.float64]:
     for cell, value in zip(column.values, values, strict=True):
         if value is None or value < 0:
             raise InputError(
-                f"{table.place(int(column.equals(cell).argmax()))}: {quoted([cell])} under “{table.title(index)}” is "
-                "not a plain number of 0 or more. Write it like 1234.5, or leave the cell empty."
+                f"{table.place(int(column.equals(cell).argmax()))}: {quoted([cell])} under "
+                f"“{table.title(index)}” is not a plain number of 0 or more. Write it like 1234.5, or leave "
+                "the cell empty."
             )
     return np.array(values, np.float64)[column.codes]
 
@@ -112,8 +113,8 @@ def _has_thousands(cell: str) -> bool:
 def _split(table: Table, whole: Cells, by: Column[str]) -> list[Cells]:
     if len(by.values) > limits.CONCEPTS:
         raise InputError(
-            f"{table.name} holds {len(by.values):,} questions, such as {quoted(by.values[:2])}, and the limit is "
-            f"{limits.CONCEPTS}. If these are the items, name their column (--item).",
+            f"{table.name} holds {len(by.values):,} questions, such as {quoted(by.values[:2])}, and the "
+            f"limit is {limits.CONCEPTS}. If these are the items, name their column (--item).",
             field="item",
         )
     order = np.argsort(by.codes.astype(np.int16), kind="stable")

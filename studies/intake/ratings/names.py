@@ -7,15 +7,15 @@ def _with_ids(words: str) -> tuple[str, ...]:
 
 ITEM = (
     *_with_ids(
-        "item instance task unit subject object case example sample stimulus target image picture photo clip video "
-        "sentence segment passage tweet post document doc article essay patient hit"
+        "item instance task unit subject object case example sample stimulus target image picture photo "
+        "clip video sentence segment passage tweet post document doc article essay patient hit"
     ),
     "id", "uid", "filename", "file", "question", "questionid", "text", "url", "imageurl",
 )  # fmt: skip
 RATER = (
     *_with_ids(
-        "rater worker annotator coder judge observer reader labeler labeller reviewer assessor evaluator grader "
-        "marker scorer performer contributor user participant"
+        "rater worker annotator coder judge observer reader labeler labeller reviewer assessor evaluator "
+        "grader marker scorer performer contributor user participant"
     ),
     "completedby", "annotatedby", "ratedby", "codedby",
 )  # fmt: skip
@@ -27,11 +27,13 @@ LABEL = (
 QUESTION = ("concept", "question", "variable", "criterion", "dimension", "aspect")
 
 # Columns beside the ratings that are neither a rater nor a question.
-ASIDE = frozenset(
-    "comment comments note notes remark remarks text content description title url link gold goldlabel truth "
-    "groundtruth truelabel consensus majority final agreement total sum mean average median date time timestamp "
-    "created createdat updated updatedat duration seconds timems leadtime confidence batch index unnamed0".split()
-)
+ASIDE = frozenset({
+    "comment", "comments", "note", "notes", "remark", "remarks", "text", "content", "description", "title",
+    "url", "link", "gold", "goldlabel", "truth", "groundtruth", "truelabel", "consensus", "majority", "final",
+    "agreement", "total", "sum", "mean", "average", "median", "date", "time", "timestamp", "created",
+    "createdat", "updated", "updatedat", "duration", "seconds", "timems", "leadtime", "confidence", "batch",
+    "index", "unnamed0",
+})  # fmt: skip
 TOTALS = frozenset({"total", "totals", "grandtotal", "sum", "mean", "average"})
 
 

@@ -81,14 +81,14 @@ def read_label_studio(table: Table, options: ReadOptions) -> Layout:
             Cells(name, table.columns[item], table.columns[rater], cells, rows, {}, numbers).take(order)
         )
     description = (
-        f"A Label Studio export: items in “{table.title(item).removeprefix('data.')}”, raters in “annotator”, "
-        f"labels in {quoted(name for name, _ in controls)}."
+        f"A Label Studio export: items in “{table.title(item).removeprefix('data.')}”, raters in "
+        f"“annotator”, labels in {quoted(name for name, _ in controls)}."
     )
     return Layout("label-studio", "long", questions, description, table.place, notes)
 
 
 def _controls(table: Table, task: int, options: ReadOptions) -> list[tuple[str, list[int]]]:
-    """The columns of each control. The short exports mix them with the task's data, which never varies in a task."""
+    """Each control's columns. The short exports mix them with the task's data, which is fixed in a task."""
     groups: dict[str, list[int]] = {}
     for index, title in enumerate(table.header):
         if title and key(title) not in _LABEL_STUDIO_OWN and not title.startswith("data."):
@@ -112,8 +112,8 @@ def _controls(table: Table, task: int, options: ReadOptions) -> list[tuple[str, 
     found = [(name, indices) for name, indices in found if key(name) not in names.ASIDE] or found
     if not found:
         raise InputError(
-            f"{table.name} is a Label Studio export in which no choices or ratings were found. Name their column "
-            f"(--label). The columns are {quoted(table.titles(), 20)}.",
+            f"{table.name} is a Label Studio export in which no choices or ratings were found. Name their "
+            f"column (--label). The columns are {quoted(table.titles(), 20)}.",
             field="labels",
         )
     return found
@@ -185,8 +185,8 @@ def read_potato(table: Table, options: ReadOptions) -> Layout:
         cells = _answers(answers, options, empty_counts=any(len(answer) > 1 for answer in answers))
         questions.append(Cells(name, table.columns[item], table.columns[rater], cells, np.arange(len(table))))
     notes.append(
-        "Potato writes no row for an answer with nothing ticked. Such answers look like items that were not seen "
-        "and count as missing, so agreement that nothing applies is not in these results."
+        "Potato writes no row for an answer with nothing ticked. Such answers look like items that were "
+        "not seen and count as missing, so agreement that nothing applies is not in these results."
     )
     description = (
         f"A Potato export: items in “instance_id”, raters in “user_id”, labels of {quoted(dict(schemes))}."

@@ -17,7 +17,7 @@ from studies.intake.tables.table import key, quoted
 
 
 def wide_shape(table: Table, options: ReadOptions) -> Shape:
-    """Raters are in rows where a column of distinct names is headed like a rater, or the others like items."""
+    """Raters are in rows where the column of names is headed like a rater, or the others like items."""
     if options.item:
         return "wide"
     rater = table.named(options.rater, field="rater") if options.rater else table.known(names.RATER)
@@ -61,8 +61,9 @@ def read_wide(table: Table, options: ReadOptions, shape: Shape) -> Layout:
         row_names = table.columns[ids]
         if options.shape is None and len(row_names.values) <= len(table) * 2 / 3:
             raise InputError(
-                f"{table.name} seems to have a row per rating, as the values of “{table.title(ids)}” repeat. Name its "
-                f"columns (--item, --rater, --label), or its shape (--shape). They are {quoted(table.titles(), 20)}.",
+                f"{table.name} seems to have a row per rating, as the values of “{table.title(ids)}” "
+                "repeat. Name its columns (--item, --rater, --label), or its shape (--shape). They are "
+                f"{quoted(table.titles(), 20)}.",
                 field="shape",
             )
     filled = [np.flatnonzero(~table.columns[index].equals("")) for index in indices]
@@ -167,14 +168,14 @@ def _label_columns(table: Table, ids: int | None, notes: list[str]) -> list[int]
 def _check_columns(table: Table, indices: list[int], by_column: str) -> None:
     if len(indices) < (2 if by_column == "rater" else 1):
         raise InputError(
-            f"{table.name} needs columns for item, rater and label, or a column for each of two or more raters. "
-            f"It has {quoted(table.titles(), 20)}. Name the ones to read (--item, --rater, --label)."
+            f"{table.name} needs columns for item, rater and label, or a column for each of two or more "
+            f"raters. It has {quoted(table.titles(), 20)}. Name the ones to read (--item, --rater, --label)."
         )
     twice = [title for title, count in Counter(table.titles(indices)).items() if count > 1]
     if twice:
         raise InputError(
-            f"{table.name} has more than one column called {quoted(twice)}. Give each {by_column} its own name, "
-            "or say that there is no header (--header-row 0).",
+            f"{table.name} has more than one column called {quoted(twice)}. Give each {by_column} its own "
+            "name, or say that there is no header (--header-row 0).",
             field="header_row",
         )
 
@@ -193,8 +194,8 @@ def _doubts(table: Table, indices: list[int], shape: Shape, options: ReadOptions
         sums = sum(np.array(column.values, np.float64)[column.codes] for column in columns)
         if np.ptp(sums) == 0 and any(len(column.values) > 1 for column in columns):
             doubts.append(
-                "Every row has the same sum. If the cells count raters per label, these results are wrong: give the "
-                "ratings themselves, or use agreement.Ratings.from_counts."
+                "Every row has the same sum. If the cells count raters per label, these results are wrong: "
+                "give the ratings themselves, or use agreement.Ratings.from_counts."
             )
     return doubts
 

@@ -90,7 +90,7 @@ def _quotes_enclose_cells(data: bytes, separator: str) -> bool:
 
 
 def _number(words: NDArray[np.uint64]) -> tuple[Codes, Codes]:
-    """Number the distinct rows of `words` by first appearance: where each first stands, and each row's number.
+    """Number the distinct rows by first appearance: where each first stands, and each row's number.
 
     Each row is hashed to a slot that remembers the earliest row to reach it. Rows that differ from that one
     go into another round with another hash. This takes linear time, where sorting would not.

@@ -24,7 +24,7 @@ _FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]{0,200}?\br\s*=\s*["']([A-Za-z]+)(\d{
 
 
 def read_sheets(path: Path, *, only: str = "") -> tuple[list[str], Iterator[Grid]]:
-    """The names of the visible sheets, and their cells (or those of the sheet named), read as they are asked for."""
+    """The names of the visible sheets, and the cells of each (or of the one named), read on demand."""
     try:
         _check_extent(path)
         with path.open("rb") as file:
@@ -66,8 +66,9 @@ def _check_extent(path: Path) -> None:
                     overlap = piece[-500:]
             if rows * columns > limits.SHEET_CELLS:
                 raise InputError(
-                    f"{path.name} has a sheet that reaches row {rows:,} and column {columns:,}, which is more than "
-                    f"{limits.SHEET_CELLS:,} cells. Delete stray cells far from the table, or save it as CSV."
+                    f"{path.name} has a sheet that reaches row {rows:,} and column {columns:,}, which is "
+                    f"more than {limits.SHEET_CELLS:,} cells. Delete stray cells far from the table, or "
+                    "save it as CSV."
                 )
 
 

@@ -18,7 +18,7 @@ _DECLARED_ENCODING = re.compile(rb"""\A(<\?xml[^>]*?encoding\s*=\s*["'])(?!(?i:u
 
 @dataclass(frozen=True)
 class Mark:
-    """What one sentence is. `probabilities` has one number per concept, or that of none where there is none."""
+    """What one sentence is. `probabilities` has a number per concept, or just that of “none”."""
 
     concepts: tuple[str, ...]
     source: Literal["consensus", "paragraph", "adjudicated", "predicted"]
@@ -85,7 +85,7 @@ def _size(node: Element | Text) -> int:
 
 
 def _stretches(parent: Element, owners: list[int], at: int = 0) -> Iterator[_Stretch]:
-    """Each child with its sentence, cut up where it holds several. `owners` has the sentence of each letter."""
+    """Each child with its sentence, cut up where it holds several. `owners` has each letter's sentence."""
     for child in visible(parent):
         size = _size(child)
         if not size:

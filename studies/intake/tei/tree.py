@@ -93,8 +93,8 @@ class _Builder:
             self.parser.Parse(self.source, True)
         except expat.ExpatError as error:
             raise InputError(
-                f"{self.name}, line {error.lineno + self.lines_before}, column {error.offset + 1}: this is not "
-                f"well-formed XML ({expat.ErrorString(error.code)}). Mend it there."
+                f"{self.name}, line {error.lineno + self.lines_before}, column {error.offset + 1}: this is "
+                f"not well-formed XML ({expat.ErrorString(error.code)}). Mend it there."
             ) from error
         return Tree(self.source, self.open[0].elements[0], self.files)
 

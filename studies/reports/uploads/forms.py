@@ -31,7 +31,9 @@ class UploadForm(forms.Form):
         required=False,
         max_length=255,
         widget=forms.FileInput(_TABLES),
-        help_text="A table with the columns “item” and “text”. It adds how well each rater's labels can be learned.",
+        help_text=(
+            "A table with the columns “item” and “text”. It adds how well each rater's labels can be learned."
+        ),
     )
     language = forms.RegexField(
         r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*$",

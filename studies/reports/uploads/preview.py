@@ -1,4 +1,4 @@
-"""What the page shows of a file before it is analysed: its first rows, and the ratings that were found in them."""
+"""What the page shows of a file before it is analysed: its first rows, and the ratings found."""
 
 from dataclasses import dataclass, field
 
