@@ -27,7 +27,7 @@ Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), AfterValidator(_storable)
 ]
 Slug = Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=60)]
-Count = Annotated[int, Field(ge=1, le=limits.ITEMS)]
+Count = Annotated[int, Field(strict=True, ge=1, le=limits.ITEMS)]
 
 DesignKind = Literal["rotation", "everyone", "overlap", "conditions"]
 Mode = Literal["single", "multi"]
