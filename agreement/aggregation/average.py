@@ -1,0 +1,100 @@
+"""The consensus: the mean of three models of how raters err."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from agreement.aggregation.confusion import by_confusion
+from agreement.aggregation.skill import by_skill
+from agreement.aggregation.subtypes import by_subtypes
+from agreement.aggregation.votes import Votes
+from agreement.arrays import Floats, sums
+from agreement.coding import natural_order
+from agreement.ratings import Ratings
+from agreement.tally import Tally
+
+MOST_CONFUSABLE = 20
+"""With more labels than this, raters' confusion matrices are too sparse to learn, and skill alone counts."""
+MOST_MEMBERS = 100
+"""Label sets over more members than this are judged as wholes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Consensus:
+    """`labels` and `probabilities` follow `items`. Each probability is that of the item's label."""
+
+    items: Sequence[Any] = field(repr=False)
+    labels: list[Any] = field(repr=False)
+    probabilities: Floats
+    _table: Tally = field(repr=False)
+    _columns: Sequence[Any] = field(repr=False)
+
+    def probability_of(self, label: Any) -> Floats:
+        """For each item, that this is its label; with label sets, that its set holds this member."""
+        holds = [
+            label in column if isinstance(column, frozenset) else label == column for column in self._columns
+        ]
+        table = self._table
+        return sums(table.row, table.count * np.array(holds, dtype=bool)[table.label], table.rows).clip(0, 1)
+
+
+def consensus(ratings: Ratings) -> Consensus:
+    """A label and its probability for each item. There is nothing to set, and nothing is drawn at random.
+
+    Raters may differ in skill, confuse labels each in their own way, or err together on the same items.
+    Ratings alone cannot say which of these explains a disagreement, so all three models count equally.
+
+    >>> best = consensus(Ratings.from_wide([["cat", "cat", "cat"], ["dog", "dog", "cat"], ["dog", "dog", None]]))
+    >>> best.labels
+    ['cat', 'dog', 'dog']
+    """
+    if not len(ratings):
+        return Consensus((), [], np.empty(0), _cells(np.empty((0, 0))), ())
+    if ratings.has_sets:
+        given = [ratings.categories[code] for code in np.unique(ratings.label_codes)]
+        members = sorted(frozenset().union(*given), key=natural_order)
+        if 0 < len(members) <= MOST_MEMBERS and {len(labels) for labels in given} != {1}:
+            return _by_member(ratings, members, may_be_empty=frozenset() in given)
+    votes = Votes.of(ratings)
+    table = by_skill(votes) if votes.labels > MOST_CONFUSABLE else _cells(_averaged(votes))
+    columns = [ratings.categories[code] for code in votes.used]
+    best = np.maximum.reduceat(table.count, table.start)
+    # Of labels that are equally probable but for rounding, the first on the scale wins.
+    winners = np.flatnonzero(table.count >= best[table.row] - 1e-9)
+    chosen = table.label[winners[np.searchsorted(winners, table.start)]]
+    return Consensus(ratings.items, [columns[code] for code in chosen.tolist()], best, table, columns)
+
+
+def _averaged(votes: Votes) -> Floats:
+    """Shape (items, labels)."""
+    if votes.labels == 1:
+        return votes.shares
+    skill = by_skill(votes)
+    rest = (1 - skill.size).clip(min=0) / np.maximum(votes.labels - skill.width, 1)
+    table = rest[:, None].repeat(votes.labels, axis=1)
+    table[skill.row, skill.label] = skill.count
+    return (table + by_confusion(votes) + by_subtypes(votes)) / 3
+
+
+def _by_member(ratings: Ratings, members: list[Any], *, may_be_empty: bool) -> Consensus:
+    """Each member is a yes-or-no question of its own."""
+    table = np.empty((len(ratings.items), len(members)))
+    for column, member in zip(table.T, members, strict=True):
+        holds = np.array([member in labels for labels in ratings.categories], dtype=np.intp)
+        asked = replace(ratings, categories=(0, 1), label_codes=holds[ratings.label_codes])
+        column[:] = _averaged(Votes.of(asked))[:, -1]
+    inside = table > 0.5 + 1e-9
+    if not may_be_empty:
+        inside[np.arange(len(table)), table.argmax(axis=1)] = True
+    probabilities = np.where(inside, table, 1 - table).prod(axis=1)
+    if not may_be_empty:
+        probabilities /= np.maximum(1 - (1 - table).prod(axis=1), probabilities)
+    labels = [frozenset(members[place] for place in np.flatnonzero(row)) for row in inside]
+    return Consensus(ratings.items, labels, probabilities, _cells(table), members)
+
+
+def _cells(table: Floats) -> Tally:
+    row, label = np.indices(table.shape).reshape(2, table.size)
+    return Tally(row, label, table.ravel(), *table.shape)
