@@ -55,6 +55,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "annotation_site.middleware.Guard",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -159,6 +160,20 @@ STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if _bucket := env.str("RATERLAB_S3_BUCKET", default=""):
+    from botocore.config import Config
+
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": _bucket,
+            "endpoint_url": env.str("RATERLAB_S3_ENDPOINT", default="") or None,
+            "file_overwrite": False,
+            "max_memory_size": 16 * limits.MB,
+            # The defaults would let a dead store hold each web thread for five minutes.
+            "client_config": Config(connect_timeout=2, read_timeout=10, retries={"total_max_attempts": 2}),
+        },
+    }
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * limits.STUDY_FILE_BYTES
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20 * limits.CONCEPTS

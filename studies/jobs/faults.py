@@ -7,7 +7,8 @@ from django.db import InterfaceError, OperationalError
 NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-def explain(error: Exception) -> str:
+def outage(error: Exception) -> str | None:
+    """What the machine failed to provide, or None if the error is of another kind."""
     if isinstance(error, OSError) and error.errno in NO_SPACE:
         return "The server has run out of disk space. Free some, then try again."
     if isinstance(error, OperationalError | InterfaceError):
@@ -16,4 +17,9 @@ def explain(error: Exception) -> str:
         return "A stored file could not be read or written. Check the media store, then try again."
     if isinstance(error, MemoryError):
         return "The server has too little memory for this. Try less data or a larger machine."
-    return f"Raterlab met a fault of its own ({type(error).__name__}). The server's log has the details."
+    return None
+
+
+def explain(error: Exception) -> str:
+    own = f"Raterlab met a fault of its own ({type(error).__name__}). The server's log has the details."
+    return outage(error) or own

@@ -1,8 +1,12 @@
 """The Celery app and its one task."""
 
 from celery import Celery
-from django.db import close_old_connections
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
 
+from studies.jobs.children import attempt_in_child
+from studies.jobs.models import Job
 from studies.jobs.running import attempt
 
 app = Celery("raterlab", fixups=[])
@@ -14,6 +18,10 @@ app.set_default()
 @app.task(name="raterlab.run_job")
 def run_job(job_id: int) -> None:
     try:
-        attempt(job_id)
+        if settings.REDIS_URL:
+            attempt(job_id)
+        elif not attempt_in_child(job_id):
+            # No heartbeat will come, so the sweep need not wait for the lease to end.
+            Job.objects.filter(pk=job_id).update(due_at=timezone.now())
     finally:
-        close_old_connections()
+        connection.close()

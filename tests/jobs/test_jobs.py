@@ -11,10 +11,11 @@ from django.utils import timezone
 from studies.design.models import Role
 from studies.errors import InputError
 from studies.jobs.models import Job, State
-from studies.jobs.queue import FanOut, enqueue, job
+from studies.jobs.queue import enqueue, job
 from studies.jobs.running import MAX_ATTEMPTS, attempt
 from studies.jobs.sweep import sweep
 from studies.jobs.waiting import run_to_end
+from tests.jobs.samples import square, squares
 from tests.support.jobs import finish_jobs
 from tests.support.waiting import wait_for
 
@@ -31,23 +32,6 @@ def _no_calls():
 def echo(run, *, value):
     calls.append(value)
     return value
-
-
-@job("Squaring")
-def square(run, *, number):
-    if number < 0:
-        raise InputError(f"{number} is negative.")
-    return number**2
-
-
-@job("Squaring all")
-def squares(run, *, numbers):
-    return FanOut([square.step(number=number) for number in numbers], then=collect.step())
-
-
-@job("Collecting")
-def collect(run):
-    return run.results()
 
 
 @job("Writing")
