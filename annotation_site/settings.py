@@ -33,6 +33,7 @@ INSTALLED_APPS = [
     "studies.rating",
     "studies.analysis",
     "studies.reports",
+    "studies.reports.uploads",
     "studies.api",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -138,7 +139,7 @@ else:
 
 REDIS_URL = env.str("REDIS_URL", default="")
 JOB_LEASE_SECONDS = env.float("RATERLAB_JOB_LEASE", default=30)
-CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     # A dead Redis may hold a page up for a moment only.
     {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
@@ -149,6 +150,7 @@ CELERY_TASK_PUBLISH_RETRY = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 # Messages are acknowledged on receipt (Celery's default), since the sweep makes up for any that are lost.
 # So nothing rests on Redis's visibility timeout, and a job that kills its worker is not redelivered for ever.
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # Concerns late acknowledgement only.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_TIME_LIMIT = limits.JOB_HOURS * 3600 + 60

@@ -12,5 +12,6 @@ urlpatterns = [
     path("", include("studies.rating.monitor.urls")),
     path("", include("studies.analysis.urls")),
     path("", include("studies.reports.urls")),
+    path("", include("studies.reports.uploads.urls")),
     path("", include("studies.api.urls")),
 ]
