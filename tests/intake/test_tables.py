@@ -113,7 +113,7 @@ def test_the_fast_path_gives_what_the_csv_module_gives_or_nothing(text):
     if grid is not None:
         rows = csv.reader(io.StringIO(text.rstrip("\n")), skipinitialspace=True, strict=True)
         assert [grid.row(row) for row in range(len(grid.numbers))] == [
-            [cell.strip(" \n") for cell in row] for row in rows
+            [cell.strip(" \n") for cell in row or [""]] for row in rows
         ]
 
 
@@ -126,5 +126,5 @@ def test_the_fast_path_tells_many_similar_names_apart(monkeypatch):
 
 
 def test_a_long_cell_in_the_middle_of_a_large_file_is_not_cut(saved):
-    rows = [["item", "label"], *[["1", "a"]] * 30_000, ["2", "a much longer label"], *[["1", "a"]] * 30_000]
+    rows = [["item", "label"], *[["1", "a"]] * 30_000, ["2", "long " * 50 + "label"], *[["1", "a"]] * 30_000]
     assert rows_in(saved(rows)) == rows

@@ -134,8 +134,23 @@ def test_a_sentence_that_crosses_an_element_comes_in_parts():
     ]
 
 
-WORDS = ["Cats sit. ", "Why?", " ", "\r\n", "e\u0301t", "&#233;", "&amp; ", "你好。", "<pb/>", "<lb/>",
-         "<!-- c -->", "<![CDATA[A & b. Then <c>. ]]>", "<note>Aside. Too.</note>", "“No.” ", "\u00a0"]  # fmt: skip
+WORDS = [
+    "Cats sit. ",
+    "Why?",
+    " ",
+    "\r\n",
+    "e\u0301t",
+    "&#233;",
+    "&amp; ",
+    "你好。",
+    "<pb/>",
+    "<lb/>",
+    "<!-- c -->",
+    "<![CDATA[A & b. Then <c>. ]]>",
+    "<note>Aside. Too.</note>",
+    "“No.” ",
+    "\u00a0",
+]
 PROSE = st.recursive(
     st.sampled_from(WORDS),
     lambda inner: st.builds(

@@ -76,10 +76,10 @@ def read_label_studio(table: Table, options: ReadOptions) -> Layout:
             options,
             empty_counts=_are_choices(table, indices),
         )
-        rows = np.arange(len(table))
-        questions.append(
-            Cells(name, table.columns[item], table.columns[rater], cells, rows, {}, numbers).take(order)
+        whole = Cells(
+            name, table.columns[item], table.columns[rater], cells, np.arange(len(table)), {}, numbers
         )
+        questions.append(whole.take(order))
     description = (
         f"A Label Studio export: items in “{table.title(item).removeprefix('data.')}”, raters in "
         f"“annotator”, labels in {quoted(name for name, _ in controls)}."

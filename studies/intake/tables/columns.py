@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import compress, count
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -71,5 +71,4 @@ class Column(Generic[T]):
         used = np.bincount(codes, minlength=len(self.values)) > 0
         if used.all():
             return Column(self.values, codes)
-        values = [self.values[code] for code in np.flatnonzero(used).tolist()]
-        return Column(values, (np.cumsum(used) - 1)[codes])
+        return Column(list(compress(self.values, used.tolist())), (np.cumsum(used) - 1)[codes])

@@ -1,10 +1,10 @@
-"""The fast path for CSV as programs write it: a row per line, equal lengths, short cells.
+"""The fast path for CSV as programs write it: rows of equal length, and quotes only around whole cells.
 
-numpy parses the cells into fixed-width bytes, and these are numbered without becoming Python strings. For any
-other file the answer is None, and the `csv` module reads it.
+Cells are found and numbered in arrays, so that only the distinct ones become Python strings. The `csv`
+module, which reads every other file, and `numpy.loadtxt` are both too slow for a million rows.
 """
 
-import io
+import re
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,110 +13,113 @@ from studies import limits
 from studies.intake.tables.columns import Codes, Column
 from studies.intake.tables.grid import Grid, check_size, clean
 
-_PIECE = 32 * limits.MB
-_SAMPLE = 50_000
+Words = NDArray[np.uint64]
+
+_PIECE = 64 * limits.MB
 _WORD = 8
-_MAX_COLUMNS = 2000
-_MAX_GROWTH = 12
+_LONGEST = 12 * _WORD
+_MOST_COLUMNS = 2000
+_FIRST_BYTES = np.array([2 ** (8 * length) - 1 for length in range(_WORD + 1)], "<u8")
+_NEEDS_CLEANING = re.compile(rb"[^\0!#-~]")
+_NEWLINE, _QUOTE = b'\n"'
 
 
 def read_regular(name: str, text: str, separator: str) -> Grid | None:
-    data = text.encode().rstrip(b"\r\n")
+    """None for a file that is not regular."""
+    data = text.rstrip("\r\n").encode()
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n")
-    if not data or b"\r" in data or b"\0" in data or data.startswith(b"\n") or b"\n\n" in data:
+    if b"\r" in data or b"\0" in data:
         return None
-    rows = data.count(b"\n") + 1
-    check_size(name, rows=rows, columns=1)
     pieces: list[list[Column[str]]] = []
-    start = 0
+    start = rows = 0
     while start < len(data):
-        end = data.find(b"\n", start + _PIECE) + 1 or len(data)
-        piece = _read_piece(data[start:end], separator)
-        if piece is None or (pieces and len(piece) != len(pieces[0])):
+        end = data.find(b"\n", start + _PIECE)
+        end = len(data) if end < 0 else end
+        piece = b"".join([b"\n", memoryview(data)[start:end], b"\n", bytes(_LONGEST)])
+        bounds = _bounds(piece, ord(separator))
+        if bounds is None or (pieces and bounds[1] != len(pieces[0])):
             return None
-        check_size(name, rows=rows, columns=len(piece))
-        pieces.append(piece)
-        start = end
+        ends, width = bounds
+        rows += (len(ends) - 1) // width
+        check_size(name, rows=rows, columns=width)
+        pieces.append([_column(piece, ends[i:-1:width] + 1, ends[i + 1 :: width]) for i in range(width)])
+        start = end + 1
+    if not pieces:
+        return None
     columns = pieces[0] if len(pieces) == 1 else [Column.joined(parts) for parts in zip(*pieces, strict=True)]
-    return Grid([column.map(clean) for column in columns], np.arange(1, rows + 1))
+    return Grid(columns, np.arange(1, rows + 1))
 
 
-def _read_piece(data: bytes, separator: str) -> list[Column[str]] | None:
-    rows = data.count(b"\n") + (not data.endswith(b"\n"))
-    if b'"' in data and not _quotes_enclose_cells(data, separator):
-        return None
-    head = data[: data.find(b"\n", _SAMPLE) + 1 or None]
-    tail = data[data.rfind(b"\n", 0, -_SAMPLE) + 1 :]
-    try:
-        sample = _parse(head.rstrip(b"\n") + b"\n" + tail, separator, np.dtype(object), dimensions=2)
-        if sample.shape[1] > _MAX_COLUMNS:
+def _bounds(piece: bytes, separator: int) -> tuple[Codes, int] | None:
+    """The places of the separators and line ends between cells, and the number of cells in every row."""
+    letters = np.frombuffer(piece, np.uint8)
+    is_end = letters == separator
+    is_end |= letters == _NEWLINE
+    if _QUOTE in piece:
+        is_quote = letters == _QUOTE
+        quotes = np.flatnonzero(is_quote)
+        outside = np.concatenate([quotes[0::2] - 1, quotes[1::2] + 1])
+        if len(quotes) % 2 or not (is_end[outside] | is_quote[outside]).all():
             return None
-        widths = [(max(map(len, cells)) * 5 // 4 // _WORD + 1) * _WORD for cells in sample.T]
-        if rows * sum(widths) > _MAX_GROWTH * len(data):
-            return None
-        cells = _parse(data, separator, np.dtype([("", f"S{width}") for width in widths]), dimensions=1)
-    except ValueError:
+        is_end &= ~np.logical_xor.accumulate(is_quote)
+    ends = np.flatnonzero(is_end)
+    ends_row = letters[ends[1:]] == _NEWLINE
+    width = int(ends_row.argmax()) + 1
+    if width > _MOST_COLUMNS or width * np.count_nonzero(ends_row) != len(ends_row):
         return None
-    if len(cells) != rows:
-        return None
-    columns = []
-    for field, width in zip(cells.dtype.names or (), widths, strict=True):
-        column = np.ascontiguousarray(cells[field])
-        first, codes = _number(column.view(np.uint64).reshape(rows, -1))
-        values = column[first].tolist()
-        if max(map(len, values)) == width:  # It may have been cut off.
-            return None
-        columns.append(Column(b"\0".join(values).decode().split("\0"), codes))
-    return columns
+    return (ends, width) if ends_row[width - 1 :: width].all() else None
 
 
-def _parse(
-    data: bytes, separator: str, dtype: np.dtype[np.generic], *, dimensions: int
-) -> NDArray[np.generic]:
-    # Latin-1 maps each byte to itself, so UTF-8 passes through unchanged.
-    lines = io.TextIOWrapper(io.BytesIO(data), "latin-1", newline="\n")
-    return np.loadtxt(  # type: ignore[call-overload,no-any-return]
-        lines, dtype, comments=None, delimiter=separator, quotechar='"', ndmin=dimensions
-    )
+def _column(piece: bytes, starts: Codes, ends: Codes) -> Column[str]:
+    lengths = ends - starts
+    longest = int(lengths.max())
+    if longest > _LONGEST:
+        cells = Column.of(map(piece.__getitem__, map(slice, starts.tolist(), ends.tolist())))
+        values, codes = cells.values, cells.codes
+    else:
+        # The eight bytes from each place on, as one number. A cell is a few of these, cut to its length.
+        words = np.ndarray((len(piece) - _WORD + 1,), "<u8", piece, strides=(1,))
+        parts = [
+            words[offset:][starts] & _FIRST_BYTES.take(lengths - offset, mode="clip")
+            for offset in range(0, max(longest, 1), _WORD)
+        ]
+        earliest = _earliest_equal(parts)
+        first = np.flatnonzero(earliest == np.arange(len(earliest)))
+        numbers = np.empty(len(earliest), np.intp)
+        numbers[first] = np.arange(len(first))
+        distinct = np.stack([part[first] for part in parts], axis=1)
+        values, codes = distinct.view(f"S{_WORD * len(parts)}").ravel().tolist(), numbers[earliest]
+    joined = b"\0".join(values)
+    column = Column(joined.decode().split("\0"), codes)
+    return column.map(_unquoted) if _NEEDS_CLEANING.search(joined) else column
 
 
-def _quotes_enclose_cells(data: bytes, separator: str) -> bool:
-    """Whether each quotation mark opens or closes a cell, or is doubled. numpy would let others pass."""
-    letters = np.frombuffer(b"\n" + data + b"\n", np.uint8)
-    quotes = np.flatnonzero(letters == ord('"'))
-    outside = np.concatenate([letters[quotes[0::2] - 1], letters[quotes[1::2] + 1]])
-    return len(quotes) % 2 == 0 and bool(np.isin(outside, list(f'"\n{separator}'.encode())).all())
+def _unquoted(cell: str) -> str:
+    return clean(cell[1:-1].replace('""', '"') if cell.startswith('"') else cell)
 
 
-def _number(words: NDArray[np.uint64]) -> tuple[Codes, Codes]:
-    """Number the distinct rows by first appearance: where each first stands, and each row's number.
+def _earliest_equal(parts: list[Words], factor: int = 0x9E3779B97F4A7C15) -> Codes:
+    """For each row of `parts`, the first row that equals it, in linear time.
 
-    Each row is hashed to a slot that remembers the earliest row to reach it. Rows that differ from that one
-    go into another round with another hash. This takes linear time, where sorting would not.
+    Each row is hashed to a slot that remembers the earliest row to reach it. The rows that differ from that
+    one go into another round with another hash.
     """
-    parts = [np.ascontiguousarray(part) for part in words.T if part.any()]
-    size = len(words)
-    earliest = np.empty(size, np.intp)
-    rows = np.arange(size)
-    factor = 0x9E3779B97F4A7C15
-    while len(rows):
-        hashes = np.zeros(len(rows), np.uint64)
-        for part in parts:
-            hashes ^= part
-            hashes *= np.uint64(factor)
-            hashes ^= hashes >> np.uint64(32)
-        bits = len(rows).bit_length()
-        slots = (hashes * np.uint64(factor) >> np.uint64(64 - bits)).view(np.intp)
-        table = np.full(1 << bits, size)
-        np.minimum.at(table, slots, np.arange(len(rows)))
-        found = table[slots]
-        earliest[rows] = rows[found]
-        differs = np.zeros(len(rows), np.bool_)
-        for part in parts:
-            differs |= part != part[found]
-        again = np.flatnonzero(differs)
-        rows, parts = rows[again], [part[again] for part in parts]
-        factor = (factor * 6364136223846793005 + 2) % 2**64
-    is_first = earliest == np.arange(size)
-    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[earliest]
+    size = len(parts[0])
+    bits = size.bit_length()
+    hashes = np.zeros(size, np.uint64)
+    for part in parts:
+        hashes ^= part
+        hashes *= np.uint64(factor)
+        hashes ^= hashes >> np.uint64(32)
+        hashes *= np.uint64(factor)
+    hashes >>= np.uint64(64 - bits)
+    slots = hashes.view(np.intp)
+    table = np.full(1 << bits, size)
+    np.minimum.at(table, slots, np.arange(size))
+    earliest: Codes = table[slots]
+    again = np.flatnonzero(np.any([part != part[earliest] for part in parts], axis=0))
+    if len(again):
+        other_factor = (factor * 6364136223846793005 + 2) % 2**64
+        earliest[again] = again[_earliest_equal([part[again] for part in parts], other_factor)]
+    return earliest

@@ -1,6 +1,6 @@
 """The running text of a TEI element, as a reader of the book would see it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from unicodedata import normalize
 
 from studies.intake.tei.tree import Element, Text
@@ -10,7 +10,7 @@ _BREAKS = frozenset({"lb", "l", "lg", "p", "item", "list", "label", "head", "cel
 _PREFERRED = ("corr", "expan")
 
 
-def visible(parent: Element) -> list[Element | Text]:
+def visible(parent: Element) -> Sequence[Element | Text]:
     """The children that are part of the running text. Of a `choice`, that is one reading."""
     if parent.tag == "choice":
         return sorted(parent.elements, key=lambda reading: reading.tag not in _PREFERRED)[:1]

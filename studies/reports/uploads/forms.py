@@ -44,16 +44,16 @@ class UploadForm(forms.Form):
         error_messages={"invalid": "Give a language code, such as en or de."},
     )
 
-    def clean_ratings(self) -> UploadedFile:
-        file: UploadedFile = self.cleaned_data["ratings"]
+    def clean_ratings(self) -> "UploadedFile[bytes]":
+        file: UploadedFile[bytes] = self.cleaned_data["ratings"]
         if (file.size or 0) > limits.TABLE_BYTES:
             raise forms.ValidationError(
                 f"The limit is {limits.TABLE_BYTES // limits.MB:,} MB. Split the file."
             )
         return file
 
-    def clean_texts(self) -> UploadedFile | None:
-        file: UploadedFile | None = self.cleaned_data["texts"]
+    def clean_texts(self) -> "UploadedFile[bytes] | None":
+        file: UploadedFile[bytes] | None = self.cleaned_data["texts"]
         if file:
             try:
                 with on_disk(file) as path:
@@ -131,7 +131,7 @@ class ReadingForm(forms.Form):
     def options(self) -> ReadOptions:
         values: dict[str, Any] = self.cleaned_data
         lists = {name: typed_list(values[name]) for name in ("categories", "missing")}
-        return ReadOptions(**values | lists | {"shape": values["shape"] or None})
+        return ReadOptions.from_json(values | lists | {"shape": values["shape"] or None})
 
     def offer(self, table: Table | None) -> None:
         """Fill the lists with the table's columns and sheets. What was chosen stays on offer."""

@@ -16,7 +16,9 @@ from studies.reports.uploads.models import Upload
 RATINGS, TEXTS = "ratings", "texts"
 
 
-def create_upload(*, user: User, ratings: UploadedFile, texts: UploadedFile | None, language: str) -> Upload:
+def create_upload(
+    *, user: User, ratings: "UploadedFile[bytes]", texts: "UploadedFile[bytes] | None", language: str
+) -> Upload:
     upload = Upload(
         user=user, name=str(ratings.name), texts_name=str(texts.name) if texts else "", language=language
     )

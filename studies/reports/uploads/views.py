@@ -3,7 +3,7 @@
 import io
 from dataclasses import asdict
 from pathlib import PurePath
-from typing import cast
+from typing import Any, cast
 from uuid import UUID
 
 import orjson
@@ -43,7 +43,7 @@ def uploads(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
-        given = form.cleaned_data | {"language": form.cleaned_data["language"] or "en"}
+        given: dict[str, Any] = form.cleaned_data | {"language": form.cleaned_data["language"] or "en"}
         return redirect(store.create_upload(user=user, **given))
     page = Paginator(user.uploads.select_related("job"), 25).get_page(request.GET.get("page"))
     return render(request, "uploads/uploads.html", {"form": form, "page": page})
