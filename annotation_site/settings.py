@@ -1,6 +1,7 @@
 """Everything is set through the environment; docs/operations.md lists the variables."""
 
 import hashlib
+import os
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,8 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 BASE_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 
 DEBUG = env.bool("RATERLAB_DEBUG", default=False)
-SECRET_KEY = env.str("RATERLAB_SECRET_KEY", default="") or read_secret(DATA_DIR)
+# Not through `env`, which would read a leading $ as the name of another variable.
+SECRET_KEY = os.environ.get("RATERLAB_SECRET_KEY") or read_secret(DATA_DIR)
 ROOT_URLCONF = "annotation_site.urls"
 WSGI_APPLICATION = "annotation_site.wsgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

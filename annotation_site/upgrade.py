@@ -31,7 +31,11 @@ def known_migrations() -> Migrations:
 
 
 def applied_migrations() -> Migrations:
-    return set(MigrationRecorder(connection).applied_migrations())
+    try:
+        return set(MigrationRecorder(connection).applied_migrations())
+    except DatabaseError as error:
+        place = connection.settings_dict["NAME"] if connection.vendor == "sqlite" else "DATABASE_URL"
+        raise InputError(f"The database at {place} cannot be opened: {error}") from error
 
 
 def refuse_newer(applied: Migrations, *, what: str) -> None:
@@ -43,13 +47,9 @@ def refuse_newer(applied: Migrations, *, what: str) -> None:
 
 
 def upgrade() -> None:
-    try:
-        if applied_migrations() == known_migrations():
-            return
-    except DatabaseError as error:
-        place = connection.settings_dict["NAME"] if connection.vendor == "sqlite" else "DATABASE_URL"
-        raise InputError(f"The database at {place} cannot be opened: {error}") from error
-    with _one_at_a_time():
+    if applied_migrations() == known_migrations():
+        return
+    with one_at_a_time():
         applied = applied_migrations()
         refuse_newer(applied, what="The database")
         if applied == known_migrations():
@@ -68,7 +68,7 @@ def copy_sqlite(target: Path) -> None:
 
 
 @contextmanager
-def _one_at_a_time() -> Iterator[None]:
+def one_at_a_time() -> Iterator[None]:
     if connection.vendor == "sqlite":
         with FileLock(settings.DATA_DIR / "upgrade.lock"):
             yield

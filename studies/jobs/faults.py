@@ -1,6 +1,7 @@
 """Says in a user's words what went wrong underneath."""
 
 import errno
+import sqlite3
 
 from django.db import InterfaceError, OperationalError
 
@@ -11,7 +12,7 @@ def outage(error: Exception) -> str | None:
     """What the machine failed to provide, or None if the error is of another kind."""
     if isinstance(error, OSError) and error.errno in NO_SPACE:
         return "The server has run out of disk space. Free some, then try again."
-    if isinstance(error, OperationalError | InterfaceError):
+    if isinstance(error, OperationalError | InterfaceError | sqlite3.OperationalError):
         return "The database could not be reached, or its disk is full. Try again once it is back."
     if isinstance(error, OSError) or type(error).__module__.startswith("boto"):
         return "A stored file could not be read or written. Check the media store, then try again."

@@ -1,0 +1,72 @@
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from annotation_site.backups import FORMAT, MANIFEST, MEDIA, SECRET, TABLES
+from annotation_site.backups.tables import dump_tables
+from annotation_site.upgrade import applied_migrations
+from studies.errors import InputError
+
+TRIES = 3
+
+
+def write_backup(path: Path) -> int:
+    """Returns the number of media files. Migrates nothing, so it can come before an upgrade."""
+    if path.exists():
+        raise InputError(f"{path} exists already. Give the backup a new name.")
+    if not path.parent.is_dir():
+        raise InputError(f"The folder {path.parent} does not exist. Make it, or choose another.")
+    if not applied_migrations():
+        raise InputError(f"There is no site in {settings.DATA_DIR}. Check RATERLAB_DATA and DATABASE_URL.")
+    for _ in range(TRIES):
+        with TemporaryDirectory(prefix=".partial-backup-", dir=path.parent) as scratch:
+            partial = Path(scratch, "backup.zip")
+            partial.touch(mode=0o600)
+            try:
+                count = _write(partial)
+            except FileNotFoundError:
+                # A study or an upload was deleted meanwhile, and the copied tables may still name its files.
+                continue
+            partial.rename(path)
+            return count
+    raise InputError("Media files were deleted during each try at the backup. Run it again in a moment.")
+
+
+def _write(path: Path) -> int:
+    tables = path.with_name(TABLES)
+    # A file is stored before the row that names it, and deleted after it. So whatever the tables name
+    # is listed before or after they are copied.
+    names = set(_media_names())
+    dump_tables(tables)
+    names |= set(_media_names())
+    manifest = {"format": FORMAT, "version": version("raterlab"), "made_at": timezone.now().isoformat()}
+    with path.open("wb") as file:
+        with ZipFile(file, "w") as archive:
+            archive.writestr(MANIFEST, json.dumps(manifest))
+            archive.writestr(SECRET, settings.SECRET_KEY)
+            archive.write(tables, TABLES, compress_type=ZIP_DEFLATED, compresslevel=1)
+            for name in sorted(names):
+                with default_storage.open(name) as source, archive.open(MEDIA + name, "w", force_zip64=True) as entry:
+                    shutil.copyfileobj(source, entry)
+        file.flush()
+        os.fsync(file.fileno())
+    return len(names)
+
+
+def _media_names(prefix: str = "") -> Iterator[str]:
+    try:
+        folders, files = default_storage.listdir(prefix)
+    except FileNotFoundError:
+        return
+    yield from (prefix + name for name in files)
+    for folder in folders:
+        yield from _media_names(f"{prefix}{folder}/")
