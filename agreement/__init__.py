@@ -2,6 +2,16 @@
 
 from agreement.aggregation import Consensus, consensus
 from agreement.alpha import krippendorff_alpha
+from agreement.alternative import AltTest, Duel, alternative_annotator_test
+from agreement.breakdowns import (
+    Confusion,
+    alpha_by_group,
+    alpha_by_label,
+    confusions,
+    fold_labels,
+    specific_agreement,
+)
+from agreement.comparisons import compare_agreement, mean_agreement
 from agreement.estimate import Estimate, EstimateDict, Interval
 from agreement.inference import Breakdown
 from agreement.intraclass import icc
@@ -14,30 +24,55 @@ from agreement.kappa import (
     percent_agreement,
 )
 from agreement.latent import FitTest, LatentClasses, dawid_skene, latent_classes
+from agreement.means import Comparison, compare_means, contrast, correlation, mean, p_value, proportion
 from agreement.overlap import mean_f, negative_agreement, positive_agreement
+from agreement.raters import Consistency, RaterAgreement, alpha_by_pair, rater_agreement, self_consistency
 from agreement.ratings import Ratings
 
 __all__ = [
+    "AltTest",
     "Breakdown",
+    "Comparison",
+    "Confusion",
     "Consensus",
+    "Consistency",
+    "Duel",
     "Estimate",
     "EstimateDict",
     "FitTest",
     "Interval",
     "LatentClasses",
+    "RaterAgreement",
     "Ratings",
+    "alpha_by_group",
+    "alpha_by_label",
+    "alpha_by_pair",
+    "alternative_annotator_test",
     "brennan_prediger",
     "cohen_kappa",
+    "compare_agreement",
+    "compare_means",
+    "confusions",
     "conger_kappa",
     "consensus",
+    "contrast",
+    "correlation",
     "dawid_skene",
     "fleiss_kappa",
+    "fold_labels",
     "gwet_ac",
     "icc",
     "krippendorff_alpha",
     "latent_classes",
+    "mean",
+    "mean_agreement",
     "mean_f",
     "negative_agreement",
+    "p_value",
     "percent_agreement",
     "positive_agreement",
+    "proportion",
+    "rater_agreement",
+    "self_consistency",
+    "specific_agreement",
 ]

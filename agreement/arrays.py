@@ -73,3 +73,14 @@ def batches(costs: Codes, budget: int = 1 << 17) -> Iterator[slice]:
     """Cuts a sequence into slices that cost about `budget` each, so that memory stays bounded."""
     cuts = np.flatnonzero(run_starts((np.cumsum(costs) - costs) // budget)).tolist()
     return map(slice, cuts, [*cuts[1:], len(costs)])
+
+
+def components(first: Codes, second: Codes, nodes: int) -> Codes:
+    """For each node of a graph with these edges, the lowest node that it is connected to."""
+    root = np.arange(nodes)
+    while (apart := root[first] != root[second]).any():
+        first, second = root[first[apart]], root[second[apart]]
+        np.minimum.at(root, np.maximum(first, second), np.minimum(first, second))
+        while not np.array_equal(root, higher := root[root]):
+            root = higher
+    return root

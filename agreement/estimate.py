@@ -70,7 +70,7 @@ class Estimate:
         if self.reason is not None:
             return Interval(math.nan, math.nan)
         if method == "analytic":
-            return self._analytic(t_quantile((1 + level) / 2, self.df))
+            return self.analytic_interval(level)
         if self.resample is None:
             raise ValueError("This estimate has an analytic interval only.")
         if resamples < 2:
@@ -91,8 +91,9 @@ class Estimate:
             result["caution"] = self.caution
         return result
 
-    def _analytic(self, t: float) -> Interval:
+    def analytic_interval(self, level: float) -> Interval:
         """Wilson's interval, for a variance that shrinks toward the ends of the range as a proportion's does."""
+        t = t_quantile((1 + level) / 2, self.df)
         value, reach = self.value, t * self.standard_error
         if self.ceiling == math.inf:
             return Interval(value - reach, value + reach)

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from agreement.arrays import Floats, quotient, sums
 from agreement.estimate import Estimate
-from agreement.sample import Formula, Sample
+from agreement.sample import Formula, Linear, Sample
 
 FEW_ITEMS = 50
 FEW_EXAMPLES = 15
@@ -39,6 +39,12 @@ class Breakdown(Mapping[Any, Estimate]):
     """The items on which raters disagree."""
     reason: str = NO_VARIATION
 
+    @classmethod
+    def joined(cls, parts: Sequence["Breakdown"]) -> Self:
+        columns = "points", "sizes", "errors", "floors", "examples", "disagreements"
+        arrays = (np.concatenate([np.empty(0), *(getattr(part, name) for part in parts)]) for name in columns)
+        return cls([name for part in parts for name in part.names], *arrays)
+
     def __len__(self) -> int:
         return len(self.names)
 
@@ -46,10 +52,10 @@ class Breakdown(Mapping[Any, Estimate]):
         return iter(self.names)
 
     def __getitem__(self, name: Any) -> Estimate:
-        return self.at(self._places[name])
+        return self.at(self.places[name])
 
     @cached_property
-    def _places(self) -> dict[Any, int]:
+    def places(self) -> dict[Any, int]:
         return {name: place for place, name in enumerate(self.names)}
 
     def at(self, place: int) -> Estimate:
@@ -90,7 +96,17 @@ def break_down(
     reason: str = NO_VARIATION,
 ) -> Breakdown:
     """`floor` is the least value of the formula; by default that of a correlation among an item's ratings."""
-    value, influence = formula(sample)
+    return summarise(formula(sample), sample, names, floor, reason)
+
+
+def summarise(
+    solved: Linear,
+    sample: Sample,
+    names: Sequence[Any],
+    floor: float | None = None,
+    reason: str = NO_VARIATION,
+) -> Breakdown:
+    value, influence = solved
     tally, paired = sample.counts[0], sample.paired
     items, every = sample.total(paired), sample.total(np.ones(tally.rows))
     errors = np.sqrt(quotient(sample.total(influence**2) * every, every - 1))

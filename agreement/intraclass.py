@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from agreement.arrays import Floats, quotient, sums
+from agreement.arrays import Floats, components, quotient, sums
 from agreement.distances import deviations
 from agreement.estimate import Estimate
 from agreement.inference import NO_RATERS, NO_VARIATION, estimate
@@ -83,8 +83,6 @@ def _mean_square(sample: Sample, squares: Floats, freedom: Floats, fitted: Float
 
 def _two_way(sample: Sample, x: Floats, centred: Floats) -> tuple[Linear, Linear]:
     """The mean squares within raters, and left over by the best additive fit of items and raters."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
     from scipy.sparse.linalg import LinearOperator, cg
 
     tally, panel, panels = sample.tally, sample.panel, sample.groups * sample.raters
@@ -93,11 +91,8 @@ def _two_way(sample: Sample, x: Floats, centred: Floats) -> tuple[Linear, Linear
     off_own_mean = x - quotient(sums(panel, weight * x, panels), rated)[panel]
     raters = (rated > 0).reshape(sample.groups, -1).sum(axis=1).astype(np.float64)
 
-    links = coo_array((weight, (panel, panel[tally.start[tally.row]])), shape=(panels, panels))
-    _, component = connected_components(links, directed=False)
     # One rater of each connected design is the baseline for the others.
-    free = np.ones(panels)
-    free[np.unique(component, return_index=True)[1]] = 0
+    free = (components(panel, panel[tally.start[tally.row]], panels) != np.arange(panels)).astype(np.float64)
 
     def normal(bias: Floats) -> Floats:
         return free * sums(panel, weight * deviations(tally, (free * bias)[panel]), panels)

@@ -86,6 +86,10 @@ def _formula(chance: Chance, distance: Distance, sample: Sample) -> Linear:
     return beyond_chance(sample.ratio(apart, sample.paired), chance(distance, sample), sample.group)
 
 
+def observed_agreement(distance: Distance, sample: Sample) -> Linear:
+    return _formula(_no_chance, distance, sample)
+
+
 def _fixed(disagreement: float, sample: Sample) -> Linear:
     return Linear(np.full(sample.groups, disagreement), np.zeros(sample.tally.rows))
 

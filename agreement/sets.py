@@ -63,9 +63,8 @@ class SetDistance(Tabulated):
     def _shared(self, first: Codes, second: Codes) -> Codes:
         if self.members.labels <= 64:
             return np.bitwise_count(self._bits[first] & self._bits[second]).astype(np.intp)
-        width, members, mine = self.members.labels, self.members, self.members.take(first)
-        held, wanted = members.row * width + members.label, second[mine.row] * width + mine.label
-        found = held[np.searchsorted(held[:-1], wanted)] == wanted
+        mine = self.members.take(first)
+        found = self.members.holds(second[mine.row], mine.label)
         return np.bincount(mine.row[found], minlength=len(first))
 
     @cached_property

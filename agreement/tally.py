@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from agreement.arrays import Codes, Floats, distinct, narrow, run_starts, spans, sums
+from agreement.arrays import Codes, Floats, Mask, distinct, narrow, run_starts, spans, sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,11 @@ class Tally:
         """Adds up counts. Also gives the cell that each went into."""
         keys, cell = distinct(row * labels + label, rows * labels)
         return Tally._from_keys(keys, sums(cell, count, len(keys)), rows, labels), cell
+
+    @staticmethod
+    def from_dense(table: Floats) -> "Tally":
+        row, label = np.nonzero(table)
+        return Tally(row, label, table[row, label], *table.shape)
 
     @staticmethod
     def _from_keys(keys: Codes, count: Floats, rows: int, labels: int) -> "Tally":
@@ -69,6 +74,12 @@ class Tally:
         row = np.repeat(np.arange(len(rows)), width)
         return Tally(row, self.label[cells], self.count[cells], len(rows), self.labels)
 
+    def holds(self, row: Codes, label: Codes) -> Mask:
+        """Which of these cells are not empty."""
+        held, wanted = self.row * self.labels + self.label, row * self.labels + label
+        found: Mask = held[np.searchsorted(held[:-1], wanted)] == wanted
+        return found
+
     def dense(self) -> Floats:
         """Shape (rows, labels)."""
         table = np.zeros((self.rows, self.labels))
@@ -101,9 +112,7 @@ class Patterns:
         keys = np.zeros(items, np.intp)
         np.add.at(keys, item, digits.take(label))
         found, frequency = np.unique(keys, return_counts=True)
-        table = found[:, None] // digits % (most + 1)
-        row, column = np.nonzero(table)
-        tally = Tally(row, column, table[row, column].astype(np.float64), len(found), labels)
+        tally = Tally.from_dense((found[:, None] // digits % (most + 1)).astype(np.float64))
         return Patterns(tally, frequency.astype(np.float64), keys)
 
     @cached_property

@@ -1,0 +1,148 @@
+"""Where raters agree and where they do not: by label, by group of items, and between labels."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from agreement.alpha import alpha_formula, alpha_of
+from agreement.arrays import Codes, Floats, batches, distinct, spans, sums
+from agreement.coding import MISSING, encode
+from agreement.distances import Nominal
+from agreement.estimate import Estimate
+from agreement.inference import FEW_EXAMPLES, FEW_ITEMS, Breakdown, break_down
+from agreement.overlap import UNUSED, specific_formula
+from agreement.ratings import Ratings
+from agreement.sample import Sample
+from agreement.scales import Metric
+from agreement.sets import memberships
+from agreement.tally import Tally
+
+
+def alpha_by_label(ratings: Ratings) -> Breakdown:
+    """α of each label against all the rest. For label sets, of each member being chosen or not.
+
+    >>> ratings = Ratings.from_wide([["a", "a"], ["b", "c"], ["c", "b"], ["a", "a"]])
+    >>> {label: round(alpha.value, 2) for label, alpha in alpha_by_label(ratings).items()}
+    {'a': 1.0, 'b': -0.17, 'c': -0.17}
+    """
+    names, sample = _against_the_rest(ratings)
+    reason = "This label was always or never chosen for the items rated twice."
+    return break_down(partial(alpha_of, Nominal()), sample, names, reason=reason)
+
+
+def specific_agreement(ratings: Ratings) -> Breakdown:
+    """For each label: where one rater chose it, the chance that another did too."""
+    names, sample = _against_the_rest(ratings)
+    return break_down(specific_formula, sample, names, floor=0, reason=UNUSED)
+
+
+def _against_the_rest(ratings: Ratings) -> tuple[Sequence[Any], Sample]:
+    """A group of yes-or-no counts per label. The items without the label are one row per number of ratings."""
+    names, members = memberships(ratings.categories)
+    whole = Sample.of(ratings)
+    tally, held = whole.tally, members.take(whole.tally.label)
+    chosen, _ = Tally.merge(tally.row[held.row], held.label, tally.count[held.row], tally.rows, len(names))
+    sizes, kind = np.unique(tally.size, return_inverse=True)
+    weight, kinds = whole.weight[chosen.row], len(sizes)
+    rest = np.tile(sums(kind, whole.weight, kinds), len(names))
+    rest -= sums(chosen.label * kinds + kind[chosen.row], weight, len(rest))
+    others = np.flatnonzero(rest)
+    yes = np.concatenate([chosen.count, np.zeros(len(others))])
+    size = np.concatenate([tally.size[chosen.row], sizes[others % kinds]])
+    group = np.concatenate([chosen.label, others // kinds])
+    counts = Tally.from_dense(np.column_stack([size - yes, yes]))
+    return names, Sample(counts, np.concatenate([weight, rest[others]]), group, len(names))
+
+
+def alpha_by_group(
+    ratings: Ratings, groups: Mapping[Any, Hashable], distance: Metric = "nominal"
+) -> Breakdown:
+    """α within each group of items, such as the passages of one image. Items without a group are left out."""
+    names, group = encode(map(groups.get, ratings.items))
+    patterns, grouped = ratings.first_readings.patterns, group != MISSING
+    rows = Tally.of(group[grouped], patterns.of_item[grouped], len(names), patterns.tally.rows)
+    sample = Sample(patterns.tally.take(rows.label), rows.count, rows.row, len(names))
+    return break_down(alpha_formula(ratings, distance), sample, names)
+
+
+def fold_labels(ratings: Ratings, keep: Iterable[Any], other: Any = "Other") -> Ratings:
+    """The same ratings with every label but those to `keep` replaced by `other`, inside sets too."""
+    kept = set(keep)
+
+    def fold(label: Any) -> Any:
+        if isinstance(label, frozenset):
+            return frozenset(map(fold, label))
+        return label if label in kept else other
+
+    return ratings.relabel(fold)
+
+
+@dataclass(frozen=True)
+class Confusion:
+    first: Any
+    second: Any
+    pairs: int
+    """Pairs of an item's ratings in which one rater chose only the first label and the other only the second."""
+    share: Estimate
+    """Of all pairs of ratings that differ."""
+
+
+def confusions(ratings: Ratings, limit: int = 100) -> list[Confusion]:
+    """The labels that are most often chosen in place of each other, commonest first.
+
+    >>> ratings = Ratings.from_wide([["a", "b"], ["b", "a"], ["a", "c"], ["c", "c"]])
+    >>> [(c.first, c.second, c.pairs) for c in confusions(ratings)]
+    [('a', 'b', 2), ('a', 'c', 1)]
+    """
+    names, members = memberships(ratings.categories)
+    sample = Sample.of(ratings)
+    tally, weight, span = sample.tally, sample.weight, len(names) ** 2
+    differing = tally.total(Nominal().toward(tally)) / 2
+    keys, moments = [np.empty(0, np.intp)], [np.empty((4, 0))]
+    for rows in batches(tally.width**2):
+        swaps = _swaps(tally.take(np.arange(rows.start, rows.stop)), members)
+        count, pattern = swaps.count, swaps.row + rows.start
+        found, place = distinct(swaps.label, span)
+        terms = count, count**2, count * differing[pattern], 1
+        keys.append(found)
+        moments.append(np.array([sums(place, weight[pattern] * term, len(found)) for term in terms]))
+    found, place = distinct(np.concatenate(keys), span)
+    pairs, squares, products, examples = (sums(place, terms, len(found)) for terms in np.hstack(moments))
+    total, items = weight @ differing, float(weight @ (differing > 0))
+    share = pairs / total
+    errors = (
+        np.sqrt(np.maximum(squares - 2 * share * products + share**2 * (weight @ differing**2), 0)) / total
+    )
+    result = []
+    for at in np.argsort(-pairs, kind="stable")[:limit].tolist():
+        few = items < FEW_ITEMS or min(examples[at], items - examples[at]) < FEW_EXAMPLES
+        caution = "Too few items show this confusion, or another, to trust the interval." if few else None
+        value = Estimate(float(share[at]), None, float(errors[at]), caution, max(items - 1, 1), 0, 1, items)
+        first, second = divmod(int(found[at]), len(names))
+        result.append(Confusion(names[first], names[second], round(pairs[at]), value))
+    return result
+
+
+def _swaps(tally: Tally, members: Tally) -> Tally:
+    """Per row, the pairs of ratings that swap two members, under the label `first * members + second`."""
+    cells = np.arange(len(tally.row))
+    ahead = (tally.start + tally.width)[tally.row] - cells - 1
+    one, another = cells.repeat(ahead), spans(cells + 1, ahead)
+    pair, mine = _only_in(members, tally.label[one], tally.label[another])
+    their_pair, theirs = _only_in(members, tally.label[another], tally.label[one])
+    many = np.bincount(their_pair, minlength=len(one))
+    theirs = theirs[spans((np.cumsum(many) - many)[pair], many[pair])]
+    mine, pair = mine.repeat(many[pair]), pair.repeat(many[pair])
+    key = np.minimum(mine, theirs) * members.labels + np.maximum(mine, theirs)
+    count: Floats = (tally.count[one] * tally.count[another])[pair]
+    return Tally.merge(tally.row[one[pair]], key, count, tally.rows, members.labels**2)[0]
+
+
+def _only_in(members: Tally, first: Codes, second: Codes) -> tuple[Codes, Codes]:
+    """The members that each first label has and the second lacks: the pair's place, and the member."""
+    held = members.take(first)
+    lacking = ~members.holds(second[held.row], held.label)
+    return held.row[lacking], held.label[lacking]

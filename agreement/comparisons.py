@@ -1,0 +1,108 @@
+"""Compares agreement between conditions, with both items and raters as samples.
+
+The variance is a jackknife in two directions (as in Cameron, Gelbach and Miller 2011). One leaves out a subset
+of the items at a time. The other leaves out a *team*, the raters who are linked by shared items. Where each
+subset has its own team, as for one concept of a rotation, the two are the same and the jackknife over subsets
+is all there is. Over several concepts one team works on every subset, and only the second sees its skill.
+"""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from agreement.arrays import Floats, components, distinct, sums
+from agreement.coding import encode
+from agreement.estimate import Estimate
+from agreement.jackknife import Coefficient, Jackknife, Shifts, jackknives
+from agreement.kappa import fleiss_kappa
+from agreement.means import Comparison, satterthwaite
+from agreement.ratings import Ratings
+
+Questions = Ratings | Sequence[Ratings]
+
+FEW_PARTS = 4
+NO_SPREAD = "Too few independent sets of raters have judged enough to treat raters as a sample."
+
+
+def compare_agreement(
+    first: Questions,
+    second: Questions,
+    *,
+    subsets: Mapping[Any, Hashable] | None = None,
+    coefficient: Coefficient = fleiss_kappa,
+) -> Comparison:
+    """Tests the difference in a coefficient between two conditions, such as the modes of a rotation.
+
+    Each condition is one `Ratings` or one per concept, in which case their mean is compared. A name means
+    the same item or rater wherever it occurs. `subsets` gives each item the subset that it travelled in;
+    without it, the items that have the same raters form a subset.
+    """
+    left, right = jackknives([_listed(first), _listed(second)], subsets, coefficient)
+    one, other = _mean(left), _mean(right)
+    if reason := one.reason or other.reason:
+        return Comparison(one, other, Estimate.undefined(reason))
+    weights = [1 / len(left)] * len(left) + [-1 / len(right)] * len(right)
+    return Comparison(one, other, _combine(left + right, weights))
+
+
+def mean_agreement(
+    questions: Questions,
+    *,
+    subsets: Mapping[Any, Hashable] | None = None,
+    coefficient: Coefficient = fleiss_kappa,
+) -> Estimate:
+    """The mean of a coefficient over concepts, with an interval that takes raters as a sample too."""
+    return _mean(jackknives([_listed(questions)], subsets, coefficient)[0])
+
+
+def _listed(questions: Questions) -> list[Ratings]:
+    return [questions] if isinstance(questions, Ratings) else list(questions)
+
+
+def _mean(terms: list[Jackknife]) -> Estimate:
+    wholes = [term.whole for term in terms]
+    if not wholes:
+        return Estimate.undefined("There is no concept with enough ratings.")
+    if undefined := [whole for whole in wholes if whole.reason]:
+        return undefined[0]
+    mean = _combine(terms, [1 / len(terms)] * len(terms))
+    if mean.reason:
+        # The mean of the standard errors bounds that of the mean, however the concepts are correlated.
+        value, error = np.mean([(whole.value, whole.standard_error) for whole in wholes], axis=0).tolist()
+        caution = f"{NO_SPREAD} The interval holds for these raters only."
+        mean = Estimate(value, None, error, caution, min(whole.df for whole in wholes))
+    floor, trials = min(whole.floor for whole in wholes), min(whole.trials for whole in wholes)
+    return replace(mean, floor=floor, ceiling=1.0, trials=trials)
+
+
+def _combine(terms: list[Jackknife], weights: list[float]) -> Estimate:
+    shifts = [shift for term in terms for parts in (term.subsets, term.teams) for shift in parts.values()]
+    if not all(term.teams for term in terms) or np.isnan(shifts).any():
+        return Estimate.undefined(NO_SPREAD)
+    subsets, subset_dfs = _variances([term.subsets for term in terms], weights)
+    teams, team_dfs = _variances([term.teams for term in terms], weights)
+    excess = max(teams.sum() - _variances([term.cells for term in terms], weights)[0].sum(), 0)
+    variances = np.concatenate([subsets, teams * excess / (teams.sum() or 1)])
+    df = satterthwaite(variances, np.concatenate([subset_dfs, team_dfs]))
+    caution = next((term.whole.caution for term in terms if term.whole.caution), None)
+    if caution is None and team_dfs.min() + 1 < FEW_PARTS:
+        caution = (
+            f"Only {team_dfs.min() + 1:.0f} sets of raters stand behind this, too few to trust the interval."
+        )
+    value = float(np.dot(weights, [term.whole.value for term in terms]))
+    return Estimate(value, None, math.sqrt(variances.sum()), caution, df)
+
+
+def _variances(terms: list[Shifts], weights: list[float]) -> tuple[Floats, Floats]:
+    """The variance and degrees of freedom of each stratum: the terms that have parts in common."""
+    names, part = encode([name for shifts in terms for name in shifts])
+    sizes = np.array(list(map(len, terms)))
+    moved = np.array([shift for shifts in terms for shift in shifts.values()]) * np.repeat(weights, sizes)
+    first = part[np.repeat(np.cumsum(sizes) - sizes, sizes)]
+    strata, stratum = distinct(components(part, first, len(names)), len(names))
+    fewest = np.full(len(strata), np.inf)
+    np.minimum.at(fewest, stratum[part], np.repeat(sizes, sizes).astype(np.float64))
+    return sums(stratum, sums(part, moved, len(names)) ** 2, len(strata)), fewest - 1

@@ -1,0 +1,188 @@
+"""Agreement between each two raters, of each rater with the others, and of raters with themselves."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from agreement.alpha import alpha_formula
+from agreement.arrays import Codes, batches, distinct, ordering, quotient, run_starts, spans, sums
+from agreement.distances import Nominal
+from agreement.estimate import Estimate
+from agreement.inference import FEW_DISAGREEMENTS, FEW_EXAMPLES, FEW_ITEMS, Breakdown, break_down, summarise
+from agreement.kappa import observed_agreement
+from agreement.ratings import Ratings
+from agreement.sample import Sample
+from agreement.scales import Metric
+from agreement.tally import Tally
+
+NOT_SHARED = "These two raters share no item."
+
+
+@dataclass(frozen=True)
+class RaterAgreement:
+    rater: Any
+    mean: Estimate
+    """Of the rater's α with each partner."""
+    sd: float | None
+    """Of those, where there are two or more."""
+    partners: int
+    """The raters with whom α is defined."""
+    ratings: int
+
+
+@dataclass(frozen=True)
+class Consistency:
+    """Between a rater's first and second reading of the same items."""
+
+    rater: Any
+    items: int
+    alpha: Estimate
+    equal: Estimate
+    """The share of answers that are the same both times."""
+
+
+def alpha_by_pair(ratings: Ratings, distance: Metric = "nominal") -> Breakdown:
+    """α of each two raters on the items that they share, under `(rater, rater)`.
+
+    Only pairs that share an item are listed, each once. Any pair can be looked up, in either order.
+
+    >>> pairs = alpha_by_pair(Ratings.from_wide([[1, 1, None], [2, 2, None], [None, 1, 2], [None, 2, 1]]))
+    >>> pairs[1, 0].value, pairs[1, 2].value, pairs[0, 2].reason
+    (1.0, -0.5, 'These two raters share no item.')
+    """
+    formula, raters = alpha_formula(ratings, distance), list(ratings.raters)
+    parts = [
+        break_down(formula, met.sample, [(raters[g], raters[h]) for g, h in met.pairs()])
+        for met in _meetings(ratings, both_ways=False)
+    ]
+    return _PairBreakdown.joined(parts)
+
+
+class _PairBreakdown(Breakdown):
+    def __contains__(self, pair: object) -> bool:
+        return pair in self.places or (isinstance(pair, tuple) and pair[::-1] in self.places)
+
+    def __getitem__(self, pair: tuple[Any, Any]) -> Estimate:
+        place = self.places.get(pair, self.places.get(pair[::-1]))
+        return Estimate.undefined(NOT_SHARED) if place is None else self.at(place)
+
+
+def rater_agreement(ratings: Ratings, distance: Metric = "nominal") -> list[RaterAgreement]:
+    """Raters ranked by their mean α with each other rater (Passonneau et al. 2008), highest first."""
+    formula, first = alpha_formula(ratings, distance), ratings.first_readings
+    raters = len(first.raters)
+    partners, means, squares, variances, shared, examples, disagreements = np.zeros((7, raters))
+    for met in _meetings(first, both_ways=True):
+        solved = formula(met.sample)
+        pairs = summarise(solved, met.sample, range(met.sample.groups))
+        defined = ~np.isnan(pairs.points)
+        rater, alpha = met.first[defined], pairs.points[defined]
+        partners += np.bincount(rater, minlength=raters)
+        means += quotient(sums(rater, alpha, raters), partners)
+        squares += sums(rater, (alpha - means[rater]) ** 2, raters)
+        shared += sums(rater, 1 / pairs.sizes[defined], raters)
+        examples += sums(rater, pairs.examples[defined], raters)
+        disagreements += sums(rater, pairs.disagreements[defined], raters)
+        # An item moves all of a rater's pairs at once, so its influences add up before they are squared.
+        influence = np.where(defined[met.sample.group], solved.influence, 0)
+        moved = sums(met.rating, influence[met.row], len(met.rater))
+        variances += sums(met.rater, moved**2, raters)
+    given = np.bincount(first.rater_codes, minlength=raters).tolist()
+    result = []
+    for g, name in enumerate(first.raters):
+        count = round(partners[g])
+        mean = Estimate.undefined("No other rater shares enough varied items with this one.")
+        if count:
+            few = count / shared[g] < FEW_ITEMS or examples[g] < FEW_EXAMPLES * count
+            few = few or disagreements[g] < FEW_DISAGREEMENTS * count
+            caution = (
+                "This rater shares too few varied items with others to trust the interval." if few else None
+            )
+            error = math.sqrt(variances[g] * given[g] / (given[g] - 1)) / count
+            mean = Estimate(float(means[g]), None, error, caution, given[g] - 1, -1, 1, given[g])
+        sd = math.sqrt(squares[g] / (count - 1)) if count > 1 else None
+        result.append(RaterAgreement(name, mean, sd, count, given[g]))
+    return sorted(result, key=lambda entry: math.inf if entry.mean.reason else -entry.mean.value)
+
+
+@dataclass(frozen=True, eq=False)
+class _Meetings:
+    """Some raters' ratings, each set beside every other rating of its item."""
+
+    sample: Sample
+    """A group per pair of raters."""
+    first: Codes
+    second: Codes
+    """The raters of each group."""
+    rater: Codes
+    """Of each rating."""
+    rating: Codes
+    row: Codes
+    """Of each meeting: its rating, and its row in the sample."""
+
+    def pairs(self) -> Iterator[tuple[int, int]]:
+        return zip(self.first.tolist(), self.second.tolist(), strict=True)
+
+
+def _meetings(ratings: Ratings, *, both_ways: bool) -> Iterator[_Meetings]:
+    """A few raters at a time, so that memory does not grow with the square of the raters."""
+    if not ratings.has_raters:
+        return
+    first = ratings.first_readings
+    raters, labels = len(first.raters), len(first.categories)
+    order = ordering(first.item_codes * raters + first.rater_codes, len(first.items) * raters)
+    item, rater, label = first.item_codes[order], first.rater_codes[order], first.label_codes[order]
+    size = np.bincount(item)
+    end = np.cumsum(size)[item]
+    start = end - size[item] if both_ways else np.arange(1, len(item) + 1)
+    by_rater, offsets = ordering(rater, raters), np.append(0, np.cumsum(np.bincount(rater)))
+    for some in batches(sums(rater, end - start, raters).astype(np.intp)):
+        own = by_rater[offsets[some.start] : offsets[some.stop]]
+        many = end[own] - start[own] - both_ways
+        rating, other = np.arange(len(own)).repeat(many), spans(start[own], many)
+        mine = own[rating]
+        if both_ways:
+            other += other >= mine
+        pair = (rater[mine] - some.start) * raters + rater[other]
+        pairs, group = distinct(pair, (some.stop - some.start) * raters)
+        sample, row = _paired(group, len(pairs), label[mine], label[other], labels)
+        yield _Meetings(sample, pairs // raters + some.start, pairs % raters, rater[own], rating, row)
+
+
+def _paired(group: Codes, groups: int, first: Codes, second: Codes, labels: int) -> tuple[Sample, Codes]:
+    """A sample of items with two labels each, and the row that each item went into."""
+    key = np.minimum(first, second) * labels + np.maximum(first, second)
+    kinds, kind = distinct(key, labels**2)
+    rows, row = Tally.merge(group, kind, np.ones(len(kind)), groups, len(kinds))
+    both = np.column_stack(np.divmod(kinds, labels)).ravel()
+    tally = Tally.of(np.arange(len(kinds)).repeat(2), both, len(kinds), labels)
+    return Sample(tally.take(rows.label), rows.count, rows.row, groups), row
+
+
+def self_consistency(ratings: Ratings, distance: Metric = "nominal") -> list[Consistency]:
+    """For each rater who read items twice, how far the second reading agrees with the first.
+
+    >>> ratings = Ratings.from_long([1, 2, 3, 4] * 2, ["r"] * 8, [0, 0, 1, 1, 0, 1, 1, 1])
+    >>> [(c.rater, c.items, c.equal.value) for c in self_consistency(ratings)]
+    [('r', 4, 0.75)]
+    """
+    if not ratings.repeats:
+        return []
+    every = ratings.all_readings
+    key = every.item_codes * len(every.raters) + every.rater_codes
+    order = ordering(key, len(every.items) * len(every.raters))
+    opens = run_starts(key[order])
+    twice = np.flatnonzero(opens[:-1] & ~opens[1:])
+    first, second = every.label_codes[order[twice]], every.label_codes[order[twice + 1]]
+    found, group = distinct(every.rater_codes[order[twice]], len(every.raters))
+    sample, _ = _paired(group, len(found), first, second, len(every.categories))
+    names = [every.raters[rater] for rater in found.tolist()]
+    alpha = break_down(alpha_formula(every, distance), sample, names)
+    equal = break_down(partial(observed_agreement, Nominal()), sample, names, floor=0)
+    return [
+        Consistency(name, round(alpha.sizes[g]), alpha.at(g), equal.at(g)) for g, name in enumerate(names)
+    ]
