@@ -1,6 +1,5 @@
 """Statistics of agreement between raters."""
 
-from agreement.aggregation import Consensus, consensus
 from agreement.alpha import krippendorff_alpha
 from agreement.alternative import AltTest, Duel, alternative_annotator_test
 from agreement.breakdowns import (
@@ -34,7 +33,6 @@ __all__ = [
     "Breakdown",
     "Comparison",
     "Confusion",
-    "Consensus",
     "Consistency",
     "Duel",
     "Estimate",
@@ -54,7 +52,6 @@ __all__ = [
     "compare_means",
     "confusions",
     "conger_kappa",
-    "consensus",
     "contrast",
     "correlation",
     "dawid_skene",
