@@ -17,7 +17,7 @@ KINDS = {
 }
 PASSAGES = {"paragraph": "Paragraphs", "sentence": "Sentences"}
 TRAINING = {"practice": "Practice", "examples": "Worked examples", "feedback": "Feedback"}
-AS_IN_STUDY = {"": "As the study"}
+STUDY_DEFAULT = {"": "Default"}
 
 
 class ConditionForm(RowForm):
@@ -26,13 +26,13 @@ class ConditionForm(RowForm):
 
     name = forms.CharField(max_length=200)
     concepts_at_once = Whole(min_value=1, placeholder="All")
-    labels = Choice(AS_IN_STUDY, label="Labels per item", coerce=label_limit)
-    passage = Choice(AS_IN_STUDY | PASSAGES, label="Passages")
-    training = Choice(AS_IN_STUDY | {"none": "None"} | TRAINING)
+    labels = Choice(STUDY_DEFAULT, label="Labels per item", coerce=label_limit)
+    passage = Choice(STUDY_DEFAULT | PASSAGES, label="Passages")
+    training = Choice(STUDY_DEFAULT | {"none": "None"} | TRAINING)
 
     def adapt(self) -> None:
         limits = label_limits(len(self.study.spec.concepts), self.initial["labels"])
-        self.fields["labels"].choices = AS_IN_STUDY | limits  # type: ignore[attr-defined]
+        self.fields["labels"].choices = STUDY_DEFAULT | limits  # type: ignore[attr-defined]
 
 
 class DesignForm(SpecForm):

@@ -1,0 +1,61 @@
+import pytest
+from django.urls import reverse
+from lxml import html
+
+from studies.design.models import Study
+
+
+class Researcher:
+    """Uses a study's pages as a browser without scripts would: it sends a form as the page holds it."""
+
+    def __init__(self, client):
+        self.client = client
+
+    def open(self, study, page, *args, **query):
+        return self.client.get(reverse(page, args=[study.slug, *args]), query)
+
+    def post(self, study, page, data, *args, **query):
+        return self.client.post(reverse(page, args=[study.slug, *args]), data, follow=True, query_params=query)
+
+    def save(self, study, page, changes, *, to=None, **query):
+        document = html.fromstring(self.open(study, page, **query).text)
+        for template in document.findall(".//template"):
+            template.drop_tree()
+        data = {}
+        for name, value in document.forms[0].form_values():
+            data.setdefault(name, []).append(value)
+        return self.post(study, to or page, data | changes, **query)
+
+    def spec(self, study):
+        return Study.objects.get(pk=study.pk).spec
+
+    def errors(self, response):
+        """The messages at fields, by the field's name."""
+        found = html.fromstring(response.text).find_class("field-error")
+        return {one.get("id").removeprefix("id_").removesuffix("_error"): one.text for one in found}
+
+
+@pytest.fixture
+def researcher(client, owner):
+    client.force_login(owner)
+    return Researcher(client)
+
+
+@pytest.fixture
+def draft(make_study):
+    return make_study(launch=False)
+
+
+@pytest.fixture
+def signed_in(page, live_server, client, owner):
+    """A browser page on which `owner` is signed in. The test fails on any script error or refused content."""
+    client.force_login(owner)
+    page.context.add_cookies(
+        [{"name": one.key, "value": one.value, "url": live_server.url} for one in client.cookies.values()]
+    )
+    faults = []
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    page.on("dialog", lambda dialog: dialog.accept())
+    yield page
+    assert faults == []
