@@ -11,11 +11,11 @@ class Researcher:
     def __init__(self, client):
         self.client = client
 
-    def open(self, study, page, *args, **query):
+    def open(self, study, page, /, *args, **query):
         return self.client.get(reverse(page, args=[study.slug, *args]), query)
 
     def post(self, study, page, data, *args, **query):
-        return self.client.post(reverse(page, args=[study.slug, *args]), data, follow=True, query_params=query)
+        return self.client.post(reverse(page, args=[study.slug, *args], query=query), data, follow=True)
 
     def save(self, study, page, changes, *, to=None, **query):
         document = html.fromstring(self.open(study, page, **query).text)

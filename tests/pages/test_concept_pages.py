@@ -26,7 +26,9 @@ def test_a_name_that_is_taken_is_refused_and_the_text_stays(researcher, draft):
     assert researcher.spec(draft) == draft.spec
 
 
-def test_gold_answers_follow_a_concept_that_is_renamed_and_moved_and_lose_one_that_is_removed(researcher, draft):
+def test_gold_answers_follow_a_concept_that_is_renamed_and_moved_and_lose_one_that_is_removed(
+    researcher, draft
+):
     item = draft.items.first()
     researcher.post(draft, "item", {"gold": ["A1", "A2"]}, item.pk)
     changes = {"name": "Boat/Ship?", "vocabulary": "B", "place": "2", "expected_prevalence": "0.7"}
@@ -40,7 +42,9 @@ def test_gold_answers_follow_a_concept_that_is_renamed_and_moved_and_lose_one_th
 
 def test_examples_are_chosen_or_uploaded_and_go_with_their_item(researcher, draft):
     first, second = draft.items.order_by("id")[:2]
-    researcher.post(draft, "change-items", {"action": "examples", "concept": "A1", "item": [first.pk, second.pk]})
+    researcher.post(
+        draft, "change-items", {"action": "examples", "concept": "A1", "item": [first.pk, second.pk]}
+    )
     files = [SimpleUploadedFile("new.png", picture(99)), SimpleUploadedFile("again.png", picture(1))]
     researcher.post(draft, "upload-examples", {"kind": "counter_examples", "files": files}, name="A1")
     concept = researcher.spec(draft).concepts[0]

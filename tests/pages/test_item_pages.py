@@ -20,7 +20,9 @@ def empty(make_study):
 
 def upload(researcher, study, files, kind="images"):
     sent = [SimpleUploadedFile(name.split("/")[-1], data) for name, data in files.items()]
-    result = researcher.post(study, "upload-items", {"kind": kind, "files": sent, "names": list(files)}).json()
+    result = researcher.post(
+        study, "upload-items", {"kind": kind, "files": sent, "names": list(files)}
+    ).json()
     finish_jobs()
     return researcher.client.get(result["job"]).json() if "job" in result else result
 
@@ -80,7 +82,7 @@ def test_a_table_adds_gold_answers_that_the_gallery_can_show_alone(researcher, d
     upload(researcher, draft, {"gold.csv": b"image,gold,items\nimg003.png,A1|B2,<b>7</b>\n"}, "table")
     [item] = researcher.open(draft, "items", show="gold").context["items"]
     assert (item.name, item.gold) == ("img003.png", ["A1", "B2"])
-    assert "<dt>items</dt><dd dir=\"auto\">&lt;b&gt;7" in researcher.open(draft, "item", item.pk).text
+    assert '<dt>items</dt><dd dir="auto">&lt;b&gt;7' in researcher.open(draft, "item", item.pk).text
     assert researcher.open(draft, "items", q="G003", page="99").context["items"] == [item]
 
 
@@ -95,5 +97,8 @@ def test_nothing_ticked_is_a_gold_answer_and_removing_it_is_none(researcher, dra
 def test_the_gallery_gets_small_copies_and_only_of_this_study(researcher, empty, draft):
     upload(researcher, empty, {"large.png": picture(1, size=(1200, 600))})
     pk = empty.items.get().pk
-    assert Image.open(io.BytesIO(researcher.open(empty, "item-image", pk, small="").content)).size == (400, 200)
+    assert Image.open(io.BytesIO(researcher.open(empty, "item-image", pk, small="").content)).size == (
+        400,
+        200,
+    )
     assert researcher.open(draft, "item-image", pk).status_code == 404

@@ -17,7 +17,11 @@ FULL = {
         "second_pass": {"share": 1 / 3, "after_days": 1 / 7},
     },
     "survey": {"questions": [{"text": "Why?", "kind": "choice", "choices": ["x", "y"], "required": True}]},
-    "recruitment": {"intake_question": "Hand?", "intake_choices": ["left", "right"], "replace_after_minutes": 9},
+    "recruitment": {
+        "intake_question": "Hand?",
+        "intake_choices": ["left", "right"],
+        "replace_after_minutes": 9,
+    },
 }
 PAGES = ["design", "instructions", "survey", "recruitment", "study-settings"]
 
@@ -32,7 +36,9 @@ def settings_of(model, prefix=""):
 def test_every_setting_of_a_study_file_has_a_field():
     forms = [design_form.DesignForm, design_form.ConditionForm, concepts.ConceptForm]
     forms += [form for name, form in vars(text_forms).items() if name.endswith("Form")]
-    fields = {f"{form.path}.{name}".lstrip(".").replace("__", ".") for form in forms for name in form.base_fields}
+    fields = {
+        f"{form.path}.{name}".lstrip(".").replace("__", ".") for form in forms for name in form.base_fields
+    }
     by_other_controls = {"slug", "items.images", "items.table", "items.tei", "vocabularies.name"}
     by_other_controls |= {"vocabularies.concepts.examples", "vocabularies.concepts.counter_examples"}
     assert set(settings_of(Spec)) - fields == by_other_controls
@@ -82,13 +88,17 @@ def test_an_error_stands_at_its_field_and_what_was_typed_stays(researcher, draft
 
 
 def test_a_slip_in_a_setting_that_the_chosen_design_hides_does_not_block_saving(researcher, draft):
-    researcher.save(draft, "design", {"design__raters": "", "row": "1000", "design__second_pass__share": "12.5"})
+    researcher.save(
+        draft, "design", {"design__raters": "", "row": "1000", "design__second_pass__share": "12.5"}
+    )
     design = researcher.spec(draft).design
     assert (design.raters, design.conditions, design.second_pass.share) == (3, (), 0.125)
 
 
 def test_questions_are_added_and_removed_and_an_error_finds_its_row(researcher, make_study):
-    study = make_study(launch=False, survey={"questions": [{"text": "First"}, {"text": "Second", "points": 7}]})
+    study = make_study(
+        launch=False, survey={"questions": [{"text": "First"}, {"text": "Second", "points": 7}]}
+    )
     rows = {"row": ["1", "1000"], "1000-text": "Third", "1000-kind": "choice", "1000-choices": "only"}
     assert list(researcher.errors(researcher.save(study, "survey", rows))) == ["1000-choices"]
     researcher.save(study, "survey", rows | {"1000-choices": "a\r\n\r\n b "})
@@ -112,7 +122,12 @@ def test_after_launch_wording_is_corrected_and_logged_and_nothing_else_changes(r
 
 @pytest.mark.parametrize(
     "text",
-    ["<script>alert(1)</script>", "![x](https://example.org/x.png)", "[x](javascript:alert(1))", "|a|\n|-:|\n|b|"],
+    [
+        "<script>alert(1)</script>",
+        "![x](https://example.org/x.png)",
+        "[x](javascript:alert(1))",
+        "|a|\n|-:|\n|b|",
+    ],
 )
 def test_markdown_runs_nothing_and_loads_nothing(text):
     assert not [bad for bad in ("<script", "<img", 'href="javascript', "style=") if bad in markdown(text)]

@@ -116,7 +116,12 @@ def test_pages_take_as_many_queries_for_many_rows_as_for_few(
     def queries(study):
         pages = ("study", "items", "pairing", "concepts", "design", "study-settings", "study-log")
         counts = {}
-        for page, args in [("studies", []), ("new-study", []), ("people", []), *((p, [study.slug]) for p in pages)]:
+        for page, args in [
+            ("studies", []),
+            ("new-study", []),
+            ("people", []),
+            *((p, [study.slug]) for p in pages),
+        ]:
             with CaptureQueriesContext(connection) as made:
                 assert researcher.client.get(reverse(page, args=args)).status_code == 200
             counts[page] = len(made)

@@ -173,7 +173,9 @@ def remove_concept(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _drop_from_gold(study: Study, name: str) -> None:
-    items = [item for item in study.items.filter(gold__isnull=False).only("study", "gold") if name in item.gold]
+    items = [
+        item for item in study.items.filter(gold__isnull=False).only("study", "gold") if name in item.gold
+    ]
     for item in items:
         item.gold.remove(name)
     with changing_items(study):
@@ -197,7 +199,8 @@ def drop_example(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 def upload_examples(request: HttpRequest, study: Study) -> HttpResponse:
     """Images become items and examples in one step. One that the study already has is just marked."""
-    name, kind, items = _concept(request, study).name, request.POST.get("kind"), []
+    name, kind = _concept(request, study).name, request.POST.get("kind")
+    items: list[str] = []
     for file in request.FILES.getlist("files"):
         with on_disk(file) as path, path.open("rb") as stored:
             same = study.items.filter(digest=file_digest(stored, "sha256").hexdigest()).order_by("id")

@@ -94,5 +94,10 @@ def _outline(study: Study, spec: Spec) -> dict[str, Any]:
         outline = outline_of(study, spec)
     except InputError as error:
         about = f"id_{error.field.replace('.', '__')}"
-        return {"problem": in_page_words(error), "about": about, "mend_on": PAGE_OF_SETTING.get(error.field), "census": census}
+        return {
+            "problem": in_page_words(error),
+            "about": about,
+            "mend_on": PAGE_OF_SETTING.get(error.field),
+            "census": census,
+        }
     return {"outline": outline, "drawing": draw_layout(spec, outline.seats), "census": census}

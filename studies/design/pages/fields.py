@@ -66,8 +66,8 @@ class Choice(forms.TypedChoiceField):
         super().__init__(choices=choices, required="" not in choices, empty_value=None, **kwargs)
 
 
-def label_limit(text: str) -> LabelLimit:
-    return int(text) if text.isdigit() else "one" if text == "one" else "any"
+def label_limit(value: str | int) -> LabelLimit:
+    return "any" if value == "any" else "one" if value == "one" else int(value)
 
 
 def label_limits(concepts: int, current: object) -> dict[Any, str]:
