@@ -52,9 +52,9 @@ addEventListener("click", (event) => {
 for (const dialog of all("dialog")) dialog.onclose = () => bench.resume();
 
 document.addEventListener("visibilitychange", (event) => {
-  if (document.hidden) return bench.suspend(event.timeStamp);
-  bench.resume();
-  // The rater may have gone on elsewhere, and a device that slept has lost the time.
+  if (document.hidden) bench.suspend(event.timeStamp);
+  else bench.resume();
+  // On return, the rater may have gone on elsewhere, and a device that slept has lost the time.
   outbox.send();
 });
 addEventListener("online", () => outbox.send());

@@ -7,7 +7,7 @@ import { request, retryDelay } from "./site.js";
 
 const PREFIX = "raterlab-visit ";
 const BATCH = 100;
-const EARLY_RETRY_MS = 10_000;
+const EARLY_RETRY_MS = 5000;
 
 /** A browser can refuse its storage, or have none left. @template T @param {(store: Storage) => T} action */
 function stored(action) {

@@ -15,6 +15,7 @@ export class Session {
   /** @type {(() => void) | null} What to try again when more items have arrived. */
   #stalled = null;
   #ending = false;
+  #poll = 0;
 
   /** @param {{task: Task, state: State, preview: boolean}} start @param {import("./outbox.js").Outbox} outbox */
   constructor({ task, state, preview }, outbox) {
@@ -180,11 +181,14 @@ export class Session {
     if (!receipt) return this.bench.refresh();
     const before = this.state.status;
     const { status, reached, resumes_ms } = receipt;
-    if (before === "withdrawn" || (before !== "waiting" && before !== "paused" && status === "waiting")) return;
+    if (before === "withdrawn") return;
+    if (Object.keys(receipt.early).length) this.#catchUp(status);
+    // A receipt can be older than the start.
+    if (before === "started" && status === "waiting") return;
     this.state = { ...this.state, status, resumes_ms };
     if (status === "paused") this.#askAgainSoon();
     if (this.#ending) return;
-    const overtaken = reached && isBeyond(reached, this.reached);
+    const overtaken = reached && this.route.countBefore(reached) > this.route.countBefore(this.reached ?? [-Infinity, 0]);
     if (status === "started" && (overtaken || refused.some((visit) => visit.answers))) {
       // The rater has gone on elsewhere, or the site has another view of where they are. It decides.
       location.reload();
@@ -193,7 +197,15 @@ export class Session {
     else if (status !== before && status !== "failed_training") this.#stopped();
   }
 
-  #poll = 0;
+  /** The site lacks something that this page takes for done, as after a restore from a backup. @param {Status} status */
+  async #catchUp(status) {
+    if (status === "waiting") await insist("start", {});
+    if (status !== "started") return;
+    const { place } = await insist("state");
+    const comes = this.outbox.inOrder().some((visit) => visit.answers && String([visit.block, visit.position]) === String(place));
+    if (place && !comes && (!this.place || isBeyond(this.place, place))) location.reload();
+  }
+
   #askAgainSoon() {
     clearTimeout(this.#poll);
     this.#poll = setTimeout(() => this.outbox.send(), POLL_MS);

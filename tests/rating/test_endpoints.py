@@ -23,13 +23,6 @@ def post(client, rater, what, data):
     return client.post(f"/r/{rater.code}/{what}", data, content_type="application/json")
 
 
-def with_gold(make_study, **settings):
-    study = make_study(launch=False, design={"kind": "everyone"}, **settings)
-    Item.objects.update(gold=["A2"])
-    launch_study(study=study)
-    return study
-
-
 def test_visits_come_singly_or_in_batches_and_only_for_the_own_seat(client, make_study):
     study = make_study()
     rater, other = started(study), started(study, 2)
@@ -54,10 +47,10 @@ def test_opening_a_link_does_not_take_the_seat(client, make_study):
     assert set(Rater.objects.values_list("state", flat=True)) == {"waiting"}
 
 
-def test_a_rater_is_told_no_name_gold_answer_or_completion_code(client, make_study):
-    study = with_gold(make_study, gold={"per_block": 2}, recruitment={"completion_code": "C0DE42"})
+def test_a_rater_is_told_no_name_gold_answer_or_completion_code(client, simple_study):
+    study = simple_study(items={"gold": ["B"]}, gold={"per_block": 2}, recruitment={"completion_code": "C0DE42"})
     rater = started(study)
-    assert rater.seat.blocks.get().checks
+    assert rater.seat.blocks.first().checks
     assert all(set(item) == {"image"} for item in client.get(f"/r/{rater.code}/items/1/0").json()["items"])
     for address in ("", "state", "items/1/0", "images/1/0"):
         response = client.get(f"/r/{rater.code}/{address}")
@@ -69,8 +62,8 @@ def test_a_rater_is_told_no_name_gold_answer_or_completion_code(client, make_stu
     assert post(client, rater, "finish", {}).json()["completion_code"] == "C0DE42"
 
 
-def test_feedback_is_told_only_after_the_answer(client, make_study):
-    rater = started(with_gold(make_study, training={"items": 2, "kind": "feedback"}))
+def test_feedback_is_told_only_after_the_answer(client, simple_study):
+    rater = started(simple_study(items={"gold": ["B"]}, training={"items": 2, "kind": "feedback"}))
     post(client, rater, "visits", visit(0, 0))
     items = client.get(f"/r/{rater.code}/items/0/0").json()["items"]
     assert [item.get("gold") for item in items] == [[1], None]

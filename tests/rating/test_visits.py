@@ -14,15 +14,10 @@ from tests.support.rating import answer_all, started, stored, visit, whole_seat
 
 pytestmark = pytest.mark.django_db
 
-LABELS = [
-    {"name": "V", "concepts": [{"name": n, "exclusive": n == "Other"} for n in ("A", "B", "C", "Other")]}
-]
-TWO_BLOCKS = {"kind": "everyone", "raters": 2, "subset_size": 3}
-
 
 @pytest.fixture
-def rater(make_study):
-    return started(make_study(images=6, vocabularies=LABELS, design=TWO_BLOCKS | {"labels": 2}))
+def rater(simple_study):
+    return started(simple_study(design={"labels": 2}))
 
 
 def send(rater, *visits):
@@ -115,8 +110,8 @@ def test_a_concept_that_is_shown_but_not_active_is_refused(make_study):
     assert list(send(rater, visit(1, 0, [inactive]), visit(1, 0, block.concepts)).refused) == [0]
 
 
-def test_exactly_one_label_binds_answers_but_not_broken_off_looks(make_study):
-    rater = started(make_study(images=6, vocabularies=LABELS, design=TWO_BLOCKS | {"labels": "one"}))
+def test_exactly_one_label_binds_answers_but_not_broken_off_looks(simple_study):
+    rater = started(simple_study(design={"labels": "one"}))
     receipt = send(rater, visit(1, 0), visit(1, 0, [0, 1]), visit(1, 0, answers=False), visit(1, 0, [3]))
     assert sorted(receipt.refused) == [0, 1]
 
@@ -159,12 +154,9 @@ def test_the_second_pass_opens_after_its_days(make_study, monkeypatch):
 
 
 @pytest.mark.parametrize(("right", "status"), [(3, "started"), (2, "failed_training")])
-def test_the_pass_mark_counts_first_answers(make_study, right, status):
+def test_the_pass_mark_counts_first_answers(simple_study, right, status):
     training = {"items": 4, "kind": "feedback", "pass_mark": 0.75}
-    study = make_study(images=7, launch=False, vocabularies=LABELS, design=TWO_BLOCKS, training=training)
-    Item.objects.update(gold=["B"])
-    launch_study(study=study)
-    rater = started(study)
+    rater = started(simple_study(images=7, training=training, items={"gold": ["B"]}))
     first = [visit(0, position, [1] if position < right else []) for position in range(4)]
     corrected = [visit(0, position, [1]) for position in range(4)]
     assert send(rater, *first, *corrected, visit(1, 0)).status == status

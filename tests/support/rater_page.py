@@ -1,0 +1,42 @@
+"""Works the rater's page in a browser as a person would."""
+
+# Resolves once a press would no longer be taken for the second half of a double press.
+SETTLE = "new Promise(done => requestAnimationFrame(() => setTimeout(done, 200)))"
+
+
+class RaterPage:
+    def __init__(self, page, url):
+        self.page, self.url, self.errors = page, url, []
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda note: "Content Security" in note.text and self.errors.append(note.text))
+        page.goto(url, wait_until="domcontentloaded")
+
+    def screen(self, name):
+        """Waits for a page around the items: consent, instructions, block, survey, finished, paused…"""
+        screen = self.page.locator(f"#screen[data-name={name}]")
+        screen.wait_for()
+        assert self.errors == []
+        return screen
+
+    def go_on_from(self, name):
+        self.screen(name)
+        self.press("Enter")
+
+    def item(self, block, position):
+        self.page.wait_for_selector(f'#stage[data-place="{block}/{position}"]')
+        assert self.errors == []
+
+    def press(self, *keys):
+        self.page.evaluate(SETTLE)
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def answer(self, block, position, *keys):
+        self.item(block, position)
+        self.press(*keys, "Enter")
+
+    def ticked(self):
+        return self.page.locator("#concepts label:has(:checked) bdi").all_inner_texts()
+
+    def saved(self):
+        self.page.locator("#saved").get_by_text("Saved", exact=True).wait_for()
