@@ -1,0 +1,7 @@
+"""Whether agreement predicts how well a classifier learns a concept. Runs without a database."""
+
+from studies.analysis.learnability.document import Learnability
+from studies.analysis.learnability.experiment import learnability
+from studies.analysis.learnability.prediction import predict
+
+__all__ = ["Learnability", "learnability", "predict"]

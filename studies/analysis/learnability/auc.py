@@ -1,0 +1,62 @@
+"""The area under the ROC curve, for many columns of labels at once."""
+
+import math
+
+import numpy as np
+
+from agreement import Estimate
+from agreement.arrays import Codes, Floats, quotient, sums
+from agreement.tally import Tally
+
+ENOUGH = 5
+"""Examples of each class, to train on or to test on."""
+TRUSTED = 20
+TOO_FEW = f"It takes {ENOUGH} items with the concept and {ENOUGH} without."
+
+
+def aucs(scores: Floats, yes: Floats, no: Floats, fold: Codes, unit: Codes) -> list[Estimate]:
+    """Per column, the mean AUC of the folds that hold both classes.
+
+    Scores of different folds come from different classifiers, and ranking them together would bias the AUC.
+    The variance is DeLong's, with the items of a unit taken together.
+    """
+    columns, folds = yes.shape[1], int(fold.max(initial=0)) + 1
+    item, column = np.nonzero(yes + no)
+    positive, group = yes[item, column], column * folds + fold[item]
+    # Rounding lets sums of the same terms tie, in whichever order they were added.
+    levels, level = np.unique(np.broadcast_to(scores, yes.shape)[item, column].round(8), return_inverse=True)
+    positives, cell = Tally.merge(group, level, positive, columns * folds, len(levels))
+    negatives = sums(cell, 1 - positive, len(positives.row))
+    ones, zeros = positives.size, sums(positives.row, negatives, positives.rows)
+    beaten = quotient(positives.before(negatives) + negatives / 2, zeros[positives.row])
+    beating = 1 - quotient(positives.before(positives.count) + positives.count / 2, ones[positives.row])
+    placement = np.where(positive, beaten[cell], beating[cell])
+
+    mixed = (ones > 0) & (zeros > 0)
+    usable = mixed.reshape(columns, folds).sum(axis=1)
+    weight = quotient(1.0 * mixed[group], np.where(positive, ones[group], zeros[group]) * usable[column])
+    value = sums(column, weight * placement * positive, columns)
+    moved, _ = Tally.merge(
+        column, unit[item], weight * (placement - value[column]), columns, int(unit.max(initial=0)) + 1
+    )
+    variance = moved.total(moved.count)
+    fewest = np.minimum(yes.sum(axis=0), no.sum(axis=0))
+    parts = zip(
+        value.tolist(), variance.tolist(), fewest.tolist(), usable.tolist(), moved.width.tolist(), strict=True
+    )
+    return [_estimate(*part) for part in parts]
+
+
+def _estimate(value: float, variance: float, examples: float, folds: int, units: int) -> Estimate:
+    if examples < ENOUGH:
+        return Estimate.undefined(TOO_FEW)
+    if not folds:
+        return Estimate.undefined("No fold holds items both with and without the concept.")
+    few = min(examples, units)
+    caution = (
+        f"Only {few:.0f} examples stand behind this, too few to trust the interval."
+        if few < TRUSTED
+        else None
+    )
+    df = max(few - 1, 1)
+    return Estimate(min(value, 1.0), None, math.sqrt(variance * few / df), caution, df, 0, 1, few)
