@@ -1,5 +1,6 @@
 """Statistics of agreement between raters."""
 
+from agreement.aggregation import Consensus, consensus
 from agreement.alpha import krippendorff_alpha
 from agreement.alternative import AltTest, Duel, alternative_annotator_test
 from agreement.breakdowns import (
@@ -33,6 +34,7 @@ __all__ = [
     "Breakdown",
     "Comparison",
     "Confusion",
+    "Consensus",
     "Consistency",
     "Duel",
     "Estimate",
@@ -52,6 +54,7 @@ __all__ = [
     "compare_means",
     "confusions",
     "conger_kappa",
+    "consensus",
     "contrast",
     "correlation",
     "dawid_skene",
