@@ -1,4 +1,4 @@
-"""`raterlab analyse` on a CSV file, as a whole command, beside a pandas script that computes κ and α alone."""
+"""`raterlab analyse` on a CSV file, as a whole command, beside a pandas script for κ and α alone."""
 
 import os
 import re
@@ -36,7 +36,7 @@ RATERS, RATINGS_PER_ITEM = 500, 5
 
 
 def write_ratings(path: Path, ratings: int) -> Path:
-    """Five of 500 raters per item and five labels, in random order. A rater gives the true label or guesses."""
+    """Five of 500 raters per item and five labels, in random order. Raters know the label or guess."""
     random = np.random.default_rng(0)
     size = ratings // RATINGS_PER_ITEM
     items = np.repeat(np.arange(size), RATINGS_PER_ITEM)

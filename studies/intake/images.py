@@ -88,11 +88,22 @@ def _load(name: str, data: bytes, *, kind: str) -> pyvips.Image:
     image = load(data, access="sequential", fail_on="error")
     _check_pixels(name, image.width, image.height)
     # A JPEG decoder can skip the detail that a much smaller picture does not need.
-    spare = max(image.width, image.height) // DISPLAY_PIXELS
+    spare = min(max(image.width, image.height) // DISPLAY_PIXELS, image.width, image.height)
     if kind == "jpeg" and spare >= 2:
         shrink = min(8, 2 ** (spare.bit_length() - 1))
         image = load(data, access="sequential", fail_on="error", shrink=shrink)
+    elif image.format != "uchar" and image.interpretation in ("b-w", "grey16", "rgb16", "srgb", "multiband"):
+        image = _in_visible_range(load(data, fail_on="error"))
     return image
+
+
+def _in_visible_range(image: pyvips.Image) -> pyvips.Image:
+    """Instruments store 12-bit counts in 16 bits, or any numbers in 32. As they stand, these show as blank."""
+    if image.format == "ushort":
+        return image if image.max() >= 4096 else (image * 16).cast("ushort")
+    low, high = min(image.min(), 0), image.max()
+    scaled = ((image - low) * (255 / (high - low or 1))).cast("uchar")
+    return scaled.copy(interpretation="srgb" if image.bands > 2 else "b-w")
 
 
 def _load_with_pillow(name: str, data: bytes, *, kind: str) -> pyvips.Image:

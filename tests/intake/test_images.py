@@ -79,6 +79,13 @@ def test_sixteen_bit_grey_stays_grey(kind):
     assert colour(shown(saved(grey, kind))) == (128, 128, 128)
 
 
+@pytest.mark.parametrize(("kind", "top"), [("uint16", 4095), ("int32", 70_000), ("float32", 1.0)])
+def test_the_counts_of_an_instrument_are_not_shown_as_a_blank(kind, top):
+    counts = np.repeat([[0, top / 2, top]], 16, axis=1).repeat(16, axis=0).astype(kind)
+    image = shown(saved(Image.fromarray(counts), "TIFF"))
+    assert [colour(image, (x, 8)) for x in (8, 24, 40)] == [(0, 0, 0), (128, 128, 128), (255, 255, 255)]
+
+
 @pytest.mark.parametrize(("mode", "clear"), [("RGBA", (0, 0, 0, 0)), ("LA", (0, 0))])
 def test_transparency_becomes_white(mode, clear):
     assert colour(shown(saved(Image.new(mode, (32, 32), clear), "PNG"))) == (255, 255, 255)

@@ -80,12 +80,16 @@ def test_the_user_can_name_the_columns_and_the_shape(read):
         ("Kennung,Ann,Bob\nx,2,2\nq,1,1\nc,3,3\n", 3, 2),
         ("Ann,Bob,Bild\n1,2,x\n1,1,q\n3,3,c\n", 3, 2),
         ("u1,u2,coder\n1,2,Ann\n1,1,Bob\n3,3,Cy\n", 2, 3),
+        ("Ann,Bob,Cy\n10,12,11\n23,25,22\n47,44,45\n", 3, 3),
+        ("item,age,Ann,Bob\n1,34,1,1\n2,51,2,1\n3,29,2,2\n", 3, 2),
+        ("participant,rater1,rater2\np1,1,1\np2,2,1\np3,2,2\n", 3, 2),
+        ("doc,sentence,coder,code\nd,1,a,x\nd,1,b,x\nd,2,a,y\nd,2,b,y\ne,1,a,x\ne,1,b,y\n", 3, 2),
         (",1,2\na,1,2\nb,2,2\nc,1,1\nTotal,4,5\n", 3, 2),
         ("1,1,0\n0,0,0\n1,0,1\n0,1,1\n", 4, 3),
         ("a,yes,no\nb,no,no\nc,yes,yes\n", 3, 2),
     ],
 )
-def test_a_matrix_is_read_with_or_without_names(read, text, items, raters):
+def test_items_and_raters_are_found_with_or_without_names(read, text, items, raters):
     [question] = read(text).questions
     assert (len(question.items.values), len(question.raters.values), len(question.labels)) == (
         items,
@@ -112,6 +116,7 @@ def test_a_column_of_questions_or_a_column_per_question_gives_several(read):
         (["1.1", "1.10", "1e1", "10"], {}, ["1.1", "1.10", "1e1", "10"]),
         (["1", "1.0", "NA", "2"], {}, ["1", "1", "2"]),
         (["yes", "Yes", "yes.", "ｙｅｓ", "yes"], {}, ["yes"] * 5),
+        (["yes", "Y", "yes", "no", "FALSE"], {}, ["yes", "yes", "yes", "no", "no"]),
         (["AA", "Aa", "1", "1.0"], {"exact": True}, ["AA", "Aa", "1", "1.0"]),
         (["a", "-99", "b"], {"missing": ("-99",)}, ["a", "b"]),
         (["1,5", "2", "n/a", "1e1"], {"level": "interval"}, [1.5, 2.0, 10.0]),
@@ -162,6 +167,7 @@ def test_a_label_without_its_rater_is_not_dropped(read):
             "item,rater,label\n1,Ann,x\n1,Bob,x\n2,ann,y\n2,Bob,y\n",
             "“Ann”, “ann” were read as different raters",
         ),
+        ("item,rater,label\n" + "".join(f"{n},A,x\n{n},A,y\n{n},B,x\n" for n in range(5)), "ticked together"),
         ("item,yes,no\n1,3,0\n2,1,2\n3,0,3\n4,2,1\n5,3,0\n", "Every row has the same sum"),
     ],
 )

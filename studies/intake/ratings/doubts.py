@@ -26,6 +26,12 @@ def doubts_about(question: Question, level: Level) -> Iterator[str]:
             "On average each rater rated each item twice or more. If another column tells these rows apart, "
             "name it as the item (--item) or as the question (--question)."
         )
+    if _repeats_always_differ(question):
+        yield (
+            "Some raters have several rows for an item, never with the same label, and only the first was "
+            "read as their answer. If these are labels that were ticked together, join them in one cell "
+            "(--sets)."
+        )
     counts = question.items.counts()
     lonely = (items[code] for code in np.flatnonzero(counts < counts.max()).tolist())
     for kind, alike in (("raters", _alike(raters, raters)), ("items", _alike(list(lonely), items))):
@@ -43,6 +49,14 @@ def doubts_about(question: Question, level: Level) -> Iterator[str]:
                 f"{ratings:,} ratings use {len(labels):,} different labels. Is the label column the right "
                 "one (--label), or does a cell hold several labels (--sets)?"
             )
+
+
+def _repeats_always_differ(question: Question) -> bool:
+    rows = np.flatnonzero(question.items.codes < 5000)
+    pairs = question.items.codes[rows] * len(question.raters.values) + question.raters.codes[rows]
+    triples = np.sort(pairs * len(question.labels.values) + question.labels.codes[rows])
+    repeats = np.count_nonzero(np.diff(triples // len(question.labels.values)) == 0)
+    return bool(repeats >= 5 and np.diff(triples).all())
 
 
 def _alike(suspects: list[str], names: Iterable[str]) -> list[str]:

@@ -16,6 +16,7 @@ from studies.intake.tables.table import quoted
 _SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 _PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9]\d*)([.,]\d+)?([eE][+-]?\d+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_YES_OR_NO = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "false": "no"}
 _SET_SEPARATORS = "|;,"
 
 
@@ -153,8 +154,10 @@ class _Reader:
         """Each spelling's label: “Yes”, “yes” and “yes.” are one, named as declared or as most often."""
         declared = self.options.categories
         same: defaultdict[str, list[str]] = defaultdict(list)
-        for text in dict.fromkeys([*declared, *counts]):
-            same[text if self.options.exact else _essence(text)].append(text)
+        essences = {text: text if self.options.exact else _essence(text) for text in [*declared, *counts]}
+        is_yes_or_no = not self.options.exact and _YES_OR_NO.keys() >= set(essences.values())
+        for text, essence in essences.items():
+            same[_YES_OR_NO[essence] if is_yes_or_no else essence].append(text)
         spelling: dict[str, str] = {}
         merged = []
         for essence, group in same.items():
@@ -173,7 +176,7 @@ class _Reader:
                 and not declared
                 and len(essence) < 3
                 and essence.isalpha()
-                and essence not in ("y", "n", "no")
+                and essence not in _YES_OR_NO
             ):
                 self.refuse(
                     group[1],

@@ -39,9 +39,13 @@ def read_long(table: Table, options: ReadOptions) -> Layout:
     ids = [item, rater] if question is None else [item, rater, question]
     table = without_margins(table, ids, labels, notes)
     items, raters, rows = table.columns[item], table.columns[rater], np.arange(len(table))
+    named_by = [item]
+    if not options.item and (outer := _outer_item(table, item, rater, [question, *labels])) is not None:
+        named_by.insert(0, outer)
+        items = Column.of(map("/".join, zip(table.columns[outer].cells(), items.cells(), strict=True)))
     questions = [Cells(table.title(label), items, raters, table.columns[label], rows) for label in labels]
     description = (
-        f"A row per rating: items in “{table.title(item)}”, raters in “{table.title(rater)}”, "
+        f"A row per rating: items in {quoted(table.titles(named_by))}, raters in “{table.title(rater)}”, "
         f"labels in {quoted(table.titles(labels))}"
     )
     if question is not None:
@@ -160,13 +164,27 @@ def _columns(table: Table, options: ReadOptions) -> tuple[int, int, int | None, 
     return item, rater, question, labels
 
 
+def _outer_item(table: Table, item: int, rater: int, taken: list[int | None]) -> int | None:
+    """A second column that is needed to tell items apart, as where sentences count from 1 in each text."""
+    outer = table.known(names.ITEM, but=[item, rater, *taken])
+    if (
+        outer is None
+        or key(table.header[outer]) in ("id", "uid", "text", "url")
+        or key(table.header[item]) == "item"
+    ):
+        return None
+    items, raters, column = (table.columns[index] for index in (item, rater, outer))
+    pairs = Column.of((items.codes * len(raters.values) + raters.codes).tolist())
+    return None if _all_differ(column) or depends_on(column, pairs) else outer
+
+
 def _question(table: Table, item: int, rater: int, labels: list[int]) -> int | None:
     """A column such as “concept”, unless it only describes the items."""
     found = table.known(names.QUESTION, but=[item, rater, *labels])
     return None if found is None or depends_on(table.columns[found], table.columns[item]) else found
 
 
-def depends_on(column: Column[str], other: Column[str]) -> bool:
+def depends_on(column: Column[str], other: Column[str] | Column[int]) -> bool:
     """Whether rows that agree in `other` always agree in `column`."""
     one_each = np.zeros(len(other.values), np.intp)
     one_each[other.codes] = column.codes

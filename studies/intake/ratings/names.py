@@ -34,7 +34,7 @@ ASIDE = frozenset({
     "createdat", "updated", "updatedat", "duration", "seconds", "timems", "leadtime", "confidence", "batch",
     "index", "unnamed0",
 })  # fmt: skip
-TOTALS = frozenset({"total", "totals", "grandtotal", "sum", "mean", "average"})
+TOTALS = frozenset({"total", "totals", "grandtotal", "sum", "mean", "average", "agreement", "kappa", "alpha"})
 
 
 def is_header(keys: set[str]) -> bool:

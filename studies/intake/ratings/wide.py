@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from collections.abc import Callable
 
 import numpy as np
 
@@ -18,14 +18,14 @@ from studies.intake.tables.table import key, quoted
 
 def wide_shape(table: Table, options: ReadOptions) -> Shape:
     """Raters are in rows where the column of names is headed like a rater, or the others like items."""
-    if options.item:
+    stems = {_stem(title) for title in table.header[1:]}
+    if options.item or (not options.rater and stems and stems <= set(names.RATER)):
         return "wide"
     rater = table.named(options.rater, field="rater") if options.rater else table.known(names.RATER)
     if rater is not None and (
         options.rater or (table.known(names.ITEM) is None and _holds_names(table, rater))
     ):
         return "raters-in-rows"
-    stems = {_stem(title) for title in table.header[1:]}
     row_stems = {_stem(cell) for cell in table.columns[0].values[:100]}
     in_rows = (stems and stems <= {*names.ITEM, "q"}) or (row_stems <= set(names.RATER) and len(table) > 1)
     return "raters-in-rows" if in_rows else "wide"
@@ -99,25 +99,37 @@ def _row_names(table: Table, shape: Shape, chosen: list[int]) -> int | None:
         return last
     if 0 in chosen:
         return None
-    first, others = table.columns[0], table.columns[1:]
     title, stems = table.header[0], {_stem(title) for title in table.header[1:]}
     if any(table.header) and (not title or key(title) in ("index", "unnamed0")):
         return 0
-    if title and (stems == {_stem(title)} or _stem(title) in names.RATER) and shape == "wide":
+    if (
+        title
+        and (stems == {_stem(title)} or _stem(title) in set(names.RATER) - {key(title)})
+        and shape == "wide"
+    ):
         return None
+    return 0 if _first_is_no_rater(table) else None
+
+
+def _first_is_no_rater(table: Table) -> bool:
+    """Whether the first column, whose name tells nothing, holds other things than the labels beside it."""
+    first, *others = table.columns
     own = {cell for cell in first.values if cell}
     labels = {cell for column in others for cell in column.values if cell}
-    numbers = [
-        number(cell, decimal_comma=True) for cell in first.cells()[:1000] if key(cell) not in names.TOTALS
-    ]
-    if None in numbers:
-        return 0 if len(own - labels) > len(own) / 2 else None
-    # Whole numbers that never fall are names, unless they are few enough to be points of the scale.
-    steps = [later - earlier for earlier, later in pairwise(n for n in numbers if n is not None)]
-    rising = all(step >= 0 and step.is_integer() for step in steps) and len(own) > 1
-    if rising and (all(steps) or len(own - labels) > len(own) / 2):
-        return 0
-    return 0 if len(own) > 2 * len(labels) or (labels and not any(map(_is_number, labels))) else None
+    is_foreign = len(own - labels) > len(own) / 2
+    rows = [row for row in range(min(len(table), 1000)) if first[row] and key(first[row]) not in names.TOTALS]
+    numbers = np.array([number(first[row], decimal_comma=True) for row in rows], np.float64)
+    if np.isnan(numbers).any() or not any(map(_is_number, labels)):
+        return is_foreign
+    steps = np.diff(numbers)
+    if len(others) > 1 and len(steps) and (steps == 1).all():
+        return True
+    beside = np.array([number(others[0][row], decimal_comma=True) for row in rows], np.float64)
+    both = ~np.isnan(beside)
+    if both.sum() > 2 and np.median(abs(numbers - beside)[both]) < beside[both].std() / 2:
+        return False  # It agrees with the next column, as only a rater would.
+    rises = (steps >= 0).all() and (steps % 1 == 0).all()
+    return bool(rises and is_foreign) or len(own) > 2 * len(labels)
 
 
 def _holds_names(table: Table, index: int) -> bool:
@@ -144,17 +156,20 @@ def _label_columns(table: Table, ids: int | None, notes: list[str]) -> list[int]
         for index in others
         if key(table.header[index]) not in aside and (table.header[index] or not any(table.header))
     ]
-    held = {index: {cell.casefold() for cell in table.columns[index].values if cell} for index in indices}
-    columns_with = Counter(cell for cells in held.values() for cell in cells)
+    held = {index: table.columns[index].map(str.casefold) for index in indices}
+    columns_with = Counter(cell for column in held.values() for cell in column.values if cell)
     stems = Counter(_stem(table.header[index]) for index in indices)
-    numeric = {index for index, cells in held.items() if sum(map(_is_number, cells)) > len(cells) / 2}
+    numeric = {index for index, column in held.items() if _share(column, _is_number) > 0.5}
+    shared = {index: _share(column, lambda cell: columns_with[cell] > 1) for index, column in held.items()}
+    # Measurements need not share a single value. Points of a scale do, and an age beside them does not.
+    has_scale = sum(share > 0.95 for share in shared.values()) > 1
 
     def belongs(index: int) -> bool:
-        return (
-            any(columns_with[cell] > 1 for cell in held[index])
-            or stems[_stem(table.header[index])] > 1
-            or (index in numeric and len(numeric) > 1)
-        )
+        if stems[_stem(table.header[index])] > 1:
+            return True
+        if has_scale:
+            return shared[index] > 0.25
+        return shared[index] > 0 or (index in numeric and len(numeric) > 1)
 
     if len(fitting := list(filter(belongs, indices))) > 1:
         indices = fitting
@@ -163,6 +178,11 @@ def _label_columns(table: Table, ids: int | None, notes: list[str]) -> list[int]
             f"Not read as ratings: {quoted(table.titles(left_out))} (--label names the columns to read)."
         )
     return indices
+
+
+def _share(column: Column[str], test: Callable[[str], bool]) -> float:
+    """Of the filled cells, those that pass."""
+    return float(column.where(test).sum() / max(1, column.where(bool).sum()))
 
 
 def _check_columns(table: Table, indices: list[int], by_column: str) -> None:
@@ -186,6 +206,11 @@ def _doubts(table: Table, indices: list[int], shape: Shape, options: ReadOptions
         doubts.append(
             f"This gives more raters ({len(indices):,}) than items ({len(table):,}). "
             "If each row is a rater, say so (--shape raters-in-rows)."
+        )
+    if shape == "raters-in-rows" and options.shape is None and len(indices) < len(table):
+        doubts.append(
+            f"This gives more raters ({len(table):,}) than items ({len(indices):,}). "
+            "If each row is an item, say so (--shape wide)."
         )
     columns = [table.columns[index] for index in indices]
     if len(table) >= 5 and all(

@@ -4,7 +4,10 @@ import re
 import zipfile
 from collections.abc import Iterator
 from datetime import date, time
+from functools import lru_cache
 from pathlib import Path
+from typing import IO
+from xml.parsers import expat
 
 from python_calamine import (
     CalamineError,
@@ -20,8 +23,6 @@ from studies.errors import InputError
 from studies.intake.archives import ZIP_ERRORS, check_expansion
 from studies.intake.tables.grid import Grid, grid_of
 
-_FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]{0,200}?\br\s*=\s*["']([A-Za-z]+)(\d{1,12})[^<>/]{0,200}>""")
-
 
 def read_sheets(path: Path, *, only: str = "") -> tuple[list[str], Iterator[Grid]]:
     """The names of the visible sheets, and the cells of each (or of the one named), read on demand."""
@@ -29,7 +30,7 @@ def read_sheets(path: Path, *, only: str = "") -> tuple[list[str], Iterator[Grid
         _check_extent(path)
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
-    except (CalamineError, *ZIP_ERRORS) as error:
+    except (CalamineError, expat.ExpatError, LookupError, *ZIP_ERRORS) as error:
         raise _damaged(path) from error
     names = [
         sheet.name
@@ -56,24 +57,47 @@ def _check_extent(path: Path) -> None:
                 f"{path.name} unpacks to more than {limits.TABLE_BYTES // limits.MB:,} MB. Save it as CSV."
             )
         for entry in entries:
-            rows = columns = 0
-            with archive.open(entry) as part:
-                overlap = b""
-                while piece := part.read(limits.MB):
-                    cells = _FILLED_CELL.findall(overlap + piece)
-                    rows = max([rows, *map(int, {row for _, row in cells})])
-                    columns = max([columns, *map(_column_number, {letters for letters, _ in cells})])
-                    overlap = piece[-500:]
-            if rows * columns > limits.SHEET_CELLS:
+            if "worksheets" in entry.filename.lower():
+                with archive.open(entry) as part:
+                    _Extent(path.name).check(part)
+
+
+class _Extent:
+    """How far a sheet's filled cells reach. A row or a cell that states no place follows the one before."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.row = self.column = self.rows = self.columns = 0
+
+    def check(self, sheet: IO[bytes]) -> None:
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = self.start
+        parser.ParseFile(sheet)
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        tag = tag.rpartition(":")[2]
+        if tag == "row":
+            self.row, self.column = int(attributes.get("r", self.row + 1)), 0
+        elif tag == "c" and (place := attributes.get("r")):
+            letters = place.rstrip("0123456789")
+            self.row, self.column = int(place[len(letters) :]), _column_number(letters)
+        elif tag == "c":
+            self.column += 1
+        elif tag in ("v", "is") and (self.row > self.rows or self.column > self.columns):
+            self.rows, self.columns = max(self.rows, self.row), max(self.columns, self.column)
+            if self.rows * self.columns > limits.SHEET_CELLS:
                 raise InputError(
-                    f"{path.name} has a sheet that reaches row {rows:,} and column {columns:,}, which is "
-                    f"more than {limits.SHEET_CELLS:,} cells. Delete stray cells far from the table, or "
-                    "save it as CSV."
+                    f"{self.name} has a sheet that reaches row {self.rows:,} and column {self.columns:,}, "
+                    f"which is more than {limits.SHEET_CELLS:,} cells. Delete stray cells far from the "
+                    "table, or save it as CSV."
                 )
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters.upper()[:7][::-1]))
+@lru_cache(maxsize=20_000)
+def _column_number(letters: str) -> int:
+    if not re.fullmatch("[A-Za-z]{1,3}", letters):
+        raise ValueError(letters)
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(letters.upper()[::-1]))
 
 
 def _grid(path: Path, workbook: CalamineWorkbook, name: str) -> Grid:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from html import escape
 from itertools import groupby
-from typing import Literal
 from unicodedata import normalize
 
 from studies.intake.items import split_sentences
@@ -21,7 +20,7 @@ class Mark:
     """What one sentence is. `probabilities` has a number per concept, or just that of “none”."""
 
     concepts: tuple[str, ...]
-    source: Literal["consensus", "paragraph", "adjudicated", "predicted"]
+    source: str
     probabilities: tuple[float, ...] = ()
 
 
