@@ -2,11 +2,13 @@ import os
 from pathlib import Path
 
 import pytest
+from django.db import connection
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from tests.support.chromium import chromium
 from tests.support.pictures import vocabularies, write_pictures
+from tests.support.services import Postgres
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -22,6 +24,17 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.browser)
         if used & {"db", "transactional_db", "live_server"} or item.get_closest_marker("django_db"):
             item.add_marker(pytest.mark.database)
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """With TEST_DATABASE=postgres, each test process starts a PostgreSQL of its own."""
+    if os.environ.get("TEST_DATABASE") != "postgres":
+        yield
+        return
+    with Postgres() as server:
+        connection.settings_dict["PORT"] = server.port
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -227,7 +227,7 @@ class Spec(Section):
                     raise ValueError(f"more than one {kind} is called {name!r}; give each its own name")
         return self
 
-    def changed(self, **changes: Any) -> "Spec":
+    def changed(self, /, **changes: Any) -> "Spec":
         """A checked copy. A dict for a section changes only the keys that it holds."""
         return parse_spec(_merged(self.model_dump(), changes))
 

@@ -17,6 +17,8 @@ from studies.design.models import Block, Stage, Study
 from studies.design.plans.outline import CHARACTERS_PER_SECOND, judging_seconds
 from studies.design.spec import Spec
 from studies.errors import InputError
+from studies.jobs.models import Job
+from studies.jobs.queue import Run, enqueue, job
 from studies.rating.models import Rater, State, now_ms
 from studies.rating.roster import SIMULATED_PREFIX, current_raters
 from studies.rating.steps import DIFFICULTY_POINTS, finish_rating, record_survey, start_rating
@@ -51,19 +53,31 @@ def simulate(
     actor: Visitor | None = None,
     progress: Progress | None = None,
 ) -> Truth:
-    """Fill every waiting seat but those in `leave`, and mark the study as simulated for good.
+    """Fill every unfinished seat but those in `leave`, and mark the study as simulated for good.
 
     Without `clarity`, an item shows what its gold answer says, or each concept with its expected prevalence.
     The seed alone fixes that, so a later round meets the same truth.
     """
     _mark_simulated(study, actor)
     truth = _truth(study, np.random.default_rng([seed, 0]), clarity)
-    raters = list(current_raters(study).filter(state=State.WAITING).exclude(seat__number__in=leave))
+    unfinished = current_raters(study).filter(state__in=(State.WAITING, State.STARTED))
+    raters = list(unfinished.exclude(seat__number__in=leave))
     for done, rater in enumerate(raters, 1):
         _rate(study.spec, rater, truth, np.random.default_rng([seed, rater.seat.number]))
         if progress:
             progress(done, len(raters))
     return truth
+
+
+def start_simulation(*, study: Study, seed: int, actor: Visitor) -> Job:
+    """The same in the background."""
+    _mark_simulated(study, actor)
+    return enqueue(_simulate.step(study_id=study.pk, seed=seed), study_id=study.pk, user=actor, once=True)
+
+
+@job("Simulating raters")
+def _simulate(run: Run, *, study_id: int, seed: int) -> None:
+    simulate(study=Study.objects.get(pk=study_id), seed=seed, progress=run.progress)
 
 
 @transaction.atomic
@@ -118,7 +132,9 @@ def _rate(spec: Spec, rater: Rater, truth: Truth, chance: np.random.Generator) -
         yes = shown.round() if block.kind == "training" else false_alarm + (hit - false_alarm) * shown
         seconds = judging_seconds(len(block.concepts)) + truth.reading_seconds[rows]
         times = 1000 * speed * seconds * _around_one(chance, TIME_SPREAD, len(rows))
-        for position, ticked in enumerate(_ticks(spec, block, yes, chance)):
+        # A seat that an earlier run left half done is taken up where it stopped.
+        answers = list(enumerate(_ticks(spec, block, yes, chance)))
+        for position, ticked in answers[rater.done_in(block) :]:
             look = {
                 "block": block.number,
                 "position": position,

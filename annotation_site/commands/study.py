@@ -1,0 +1,205 @@
+"""`raterlab study`: a study's whole life from the terminal. Data goes to standard output, notes to error."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+import click
+
+from studies.errors import InputError
+
+if TYPE_CHECKING:
+    from studies.design.models import Study
+
+MOST_REFUSALS = 50
+
+
+def note(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def counter(label: str) -> Callable[[int, int], None]:
+    """Counts on one line of a terminal, and is silent in a log."""
+
+    def show(done: int, total: int) -> None:
+        if sys.stderr.isatty():
+            click.echo(f"\r{label} {done:,} of {total:,}", err=True, nl=done == total)
+
+    return show
+
+
+def _open_site() -> None:
+    from annotation_site.setup import open_site
+
+    open_site()
+
+
+def _find(slug: str) -> Study:
+    _open_site()
+    from studies.design.models import Study
+
+    slugs = list(Study.objects.values_list("slug", flat=True))
+    if slug in slugs:
+        return Study.objects.get(slug=slug)
+    near = get_close_matches(slug, slugs, n=1)
+    mend = f"Did you mean {near[0]}?" if near else "`raterlab study list` shows those in this data folder."
+    raise InputError(f"There is no study “{slug}”. {mend}")
+
+
+def _print(chunks: Iterable[str]) -> None:
+    """As UTF-8 with CSV's own line ends, whatever the terminal uses."""
+    sys.stdout.buffer.writelines(chunk.encode() for chunk in chunks)
+    sys.stdout.buffer.flush()
+
+
+def _log_download(found: Study, what: str) -> None:
+    from studies.design.access import log
+
+    log(study=found, actor=None, action=f"downloaded {what}")
+
+
+@click.group()
+def study() -> None:
+    """Create, launch, fill and export studies."""
+
+
+@study.command()
+@click.argument("file", type=click.Path(path_type=Path))
+def create(file: Path) -> None:
+    """Make a draft from a study file, and print its slug."""
+    _open_site()
+    from studies.design.studyfile import create_from_file
+
+    made, imported = create_from_file(path=file, progress=counter("Importing"))
+    for line in imported.refused[:MOST_REFUSALS]:
+        note(line)
+    if len(imported.refused) > MOST_REFUSALS:
+        note(f"… and {len(imported.refused) - MOST_REFUSALS:,} more were left out.")
+    note(f"Created “{made.title}” with {imported.added:,} items.")
+    if imported.added:
+        _describe(made)
+        note(f"Next: raterlab study launch {made.slug}")
+    click.echo(made.slug)
+
+
+def _describe(draft: Study) -> None:
+    from studies.design.seats import outline_of
+
+    outline = outline_of(draft)
+    note(f"{len(outline.seats):,} seats of {outline.items_per_seat} items, about {outline.minutes:.0f} min each.")
+    for heading, lines in (
+        ("Balanced", outline.balanced),
+        ("Confounded", outline.confounded),
+        ("Not supported", outline.unsupported),
+    ):
+        for line in lines:
+            note(f"  {heading}: {line}")
+
+
+@study.command(name="list")
+def list_studies() -> None:
+    """Print the studies as CSV."""
+    _open_site()
+    from studies.csv_text import csv_chunks
+    from studies.design.models import Study
+
+    rows = ((one.slug, one.title, one.stage, int(one.simulated)) for one in Study.objects.order_by("id"))
+    _print(csv_chunks(("slug", "title", "stage", "simulated"), rows))
+
+
+@study.command()
+@click.argument("slug")
+def launch(slug: str) -> None:
+    """Freeze items, concepts and plan, and make the rater links."""
+    found = _find(slug)
+    from studies.rating.launch import launch_study
+
+    balance = launch_study(study=found)
+    note(f"Launched with {found.seats.count():,} seats. {balance}\nNext: raterlab study links {slug}")
+
+
+@study.command()
+@click.argument("slug")
+def plan(slug: str) -> None:
+    """Print who sees what as CSV, a row for each item shown."""
+    found = _find(slug)
+    from studies.design.seats import plan_csv
+
+    _print(plan_csv(found))
+
+
+@study.command()
+@click.argument("slug")
+@click.option("--base-url", help="Where raters reach the site. Default: RATERLAB_URL, or this computer.")
+def links(slug: str, base_url: str | None) -> None:
+    """Print each seat's rater link as CSV."""
+    if base_url and not base_url.startswith(("http://", "https://")):
+        raise InputError(f"--base-url: start it with http:// or https://, as in https://{base_url}.")
+    found = _find(slug)
+    from django.conf import settings
+
+    from annotation_site.commands.serve import DEFAULT_PORT
+    from studies.rating.roster import links_csv
+
+    _print(links_csv(found, base_url or settings.SITE_URL or f"http://127.0.0.1:{DEFAULT_PORT}"))
+    _log_download(found, "links")
+
+
+@study.command()
+@click.argument("slug")
+@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
+@click.option("--leave", type=int, multiple=True, metavar="SEAT", help="Keep a seat free to try it by hand.")
+def simulate(slug: str, seed: int, leave: tuple[int, ...]) -> None:
+    """Fill the seats with simulated raters. The study is marked for good."""
+    found = _find(slug)
+    from studies.rating.simulate import simulate as fill
+
+    fill(study=found, seed=seed, leave=leave, progress=counter("Seat"))
+    note(f"Simulated raters have filled the seats.\nNext: raterlab study report {slug} -o report.html")
+
+
+@study.command()
+@click.argument("slug")
+@click.argument("kind", type=click.Choice(["judgements", "labels", "visits", "survey"]))
+def export(slug: str, kind: str) -> None:
+    """Print the judgements, labels, visits or survey as CSV."""
+    found = _find(slug)
+    from studies.analysis.exports import export_chunks
+
+    _print(export_chunks(found, kind))
+    _log_download(found, f"{kind}.csv")
+
+
+@study.command()
+@click.argument("slug")
+@click.option("-o", "--out", type=click.Path(path_type=Path), required=True, help=".html, .pdf, .xlsx, .json or .zip")
+def report(slug: str, out: Path) -> None:
+    """Analyse the answers so far and write the report."""
+    from studies.reports.formats import check_report_path, write_report
+
+    check_report_path(out)
+    found = _find(slug)
+    from studies.analysis.tasks import current_analysis
+
+    write_report(current_analysis(study=found).document, out)
+    _log_download(found, f"report{out.suffix.lower()}")
+    note(f"Wrote {out}.")
+
+
+@study.command()
+@click.argument("slug")
+@click.option("-o", "--out", type=click.File("wb"), required=True, help="A .zip with the items, or a .toml alone.")
+def download(slug: str, out: IO[bytes]) -> None:
+    """Write the study as a study file, which `create` reads."""
+    found = _find(slug)
+    from studies.design.studyfile import study_toml, write_study_zip
+
+    if out.name.lower().endswith(".zip"):
+        write_study_zip(found, out)
+    else:
+        out.write(study_toml(found).encode())
+    _log_download(found, "the study file")
