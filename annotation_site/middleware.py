@@ -37,7 +37,9 @@ class Guard:
         length = str(request.META.get("CONTENT_LENGTH", ""))
         size = int(length) if length.isdecimal() else 0
         if size > settings.DATA_UPLOAD_MAX_MEMORY_SIZE and size > (limit := _size_limit(request)):
-            return _refusal(request, 413, f"This request is larger than the limit of {limit // limits.MB} MB.")
+            return _refusal(
+                request, 413, f"This request is larger than the limit of {limit // limits.MB} MB."
+            )
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:

@@ -55,7 +55,10 @@ def _write(path: Path) -> int:
             archive.writestr(SECRET, settings.SECRET_KEY)
             archive.write(tables, TABLES, compress_type=ZIP_DEFLATED, compresslevel=1)
             for name in sorted(names):
-                with default_storage.open(name) as source, archive.open(MEDIA + name, "w", force_zip64=True) as entry:
+                with (
+                    default_storage.open(name) as source,
+                    archive.open(MEDIA + name, "w", force_zip64=True) as entry,
+                ):
                     shutil.copyfileobj(source, entry)
         file.flush()
         os.fsync(file.fileno())

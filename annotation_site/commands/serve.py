@@ -10,6 +10,7 @@ import click
 
 from studies.errors import InputError
 
+DEFAULT_PORT = 8000
 Command = TypeVar("Command", bound=Callable[..., None])
 
 
@@ -17,7 +18,7 @@ def address_options(command: Command) -> Command:
     host = click.option(
         "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens the site to your network."
     )
-    port = click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
+    port = click.option("--port", default=DEFAULT_PORT, show_default=True, type=click.IntRange(0, 65535))
     return host(port(command))
 
 

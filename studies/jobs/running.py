@@ -5,6 +5,7 @@ import logging
 import uuid
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -19,7 +20,6 @@ from studies.jobs.queue import FanOut, Run, SupersededError
 
 logger = logging.getLogger(__name__)
 MAX_ATTEMPTS = 3
-RETRY_DELAY = timedelta(seconds=3)
 
 
 def attempt(job_id: int) -> bool:
@@ -46,7 +46,8 @@ def attempt(job_id: int) -> bool:
         # Whatever a job raises, its row must say what became of it.
         logger.exception("Job %s (%s) failed in attempt %s.", job_id, job.function, job.attempts)
         if job.attempts < MAX_ATTEMPTS:
-            claimed.update(state=State.QUEUED, due_at=timezone.now() + job.attempts * RETRY_DELAY)
+            pause = timedelta(seconds=job.attempts * settings.JOB_LEASE_SECONDS / 10)
+            claimed.update(state=State.QUEUED, due_at=timezone.now() + pause)
         else:
             fail(claimed, reason=explain(error))
     if job.parent_id:

@@ -1,11 +1,11 @@
 """A real Raterlab in a scratch folder: its commands, its server and any other processes.
 
-    with Site(tmp_path) as site:
-        site.run("study", "create", path)
-        site.serve()
-        ...  # site.url
-        site.kill()
-        site.serve()  # the same port again
+with Site(tmp_path) as site:
+    site.run("study", "create", path)
+    site.serve()
+    ...  # site.url
+    site.kill()
+    site.serve()  # the same port again
 """
 
 import csv
@@ -38,7 +38,9 @@ class Site:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(OWN_VARIABLES)}
-        self.environment = inherited | {"RATERLAB_DATA": str(self.data), "PYTHONPATH": str(ROOT)} | environment
+        self.environment = (
+            inherited | {"RATERLAB_DATA": str(self.data), "PYTHONPATH": str(ROOT)} | environment
+        )
         self.processes = []
         self.server = None
 
@@ -80,7 +82,9 @@ class Site:
     def serve(self, *options, command="serve"):
         """Returns once /healthz answers."""
         self.server = self.start(command, *options, "--port", self.port)
-        wait_for(lambda: self.server.poll() is not None or self.healthy(), seconds=240, explain=lambda: self.log)
+        wait_for(
+            lambda: self.server.poll() is not None or self.healthy(), seconds=240, explain=lambda: self.log
+        )
         assert self.server.poll() is None, self.log
         return self.server
 
