@@ -13,6 +13,10 @@ KINDS = {
     "difficulty": {"difficulty": 0.8, "bias": 0.3},
     "ambiguity": {"ambiguity": 1.0, "difficulty": 0.4, "bias": 0.5},
     "shortcut": {"shortcut": 0.4, "bias": 0.3},
+    "one answer": {"spammers": 0.35, "habit": 2.5, "ambiguity": 0.6, "bias": 0.5},
+    "scale": {"ordered": 1, "ambiguity": 0.6, "bias": 0.5, "shortcut": 0.3},
+    "lenient": {"lenient": 0.45, "spammers": 0.15, "bias": 0.3, "difficulty": 0.4},
+    "murky": {"ambiguity": 1.2, "difficulty": 0.6, "spammers": 0.2, "bias": 0.6, "confusion": 0.3},
     "everything": {"bias": 0.6, "confusion": 0.4, "spammers": 0.15, "ambiguity": 0.6, "shortcut": 0.25},
 }
 
@@ -33,16 +37,24 @@ def crowd(kind, seed):
         return traits.get(trait, 0) * rng.normal(size=shape)
 
     skill = rng.gamma(4, 0.25, raters) * (rng.uniform(1, 2.2) + np.log(labels - 1))
-    skill[rng.random(raters) < traits.get("spammers", 0)] = 0
-    looks = np.eye(labels)[truth] * np.exp(spread("difficulty", items, 1))
+    spams = rng.random(raters) < traits.get("spammers", 0)
+    skill[spams] = 0
+    looks = np.eye(labels)[truth]
+    if traits.get("ordered"):
+        looks = 1 - np.abs(np.arange(labels) - truth[:, None]) ** 1.5 / max(labels / 2, 1)
+    looks *= np.exp(spread("difficulty", items, 1))
     looks += 0.4 * spread("ambiguity", items, labels)
     # Hasty raters all go by the same cue, which misleads on a quarter of the items.
     cue = np.where(rng.random(items) < 0.25, rng.integers(labels), truth)
     hasty = rng.random(raters) < traits.get("shortcut", 0)
     seen = np.where(hasty[rater, None], np.eye(labels)[cue[item]], looks[item])
+    # Lenient raters stretch the rarest label over near misses.
+    stretched = (rng.random(raters) < traits.get("lenient", 0))[rater] & (rng.random(items) < 0.2)[item]
+    seen[stretched] = np.eye(labels)[shares.argmin()]
     scores = skill[rater, None] * seen + spread("bias", raters, labels)[rater] + spread("shared_bias", labels)
     scores += (spread("confusion", raters, labels, labels) + spread("confusion", labels, labels) / 2)[
         rater, truth[item]
     ] * 0.7
+    scores[spams[rater], -1] += traits.get("habit", 0)
     label = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
     return Ratings.from_codes(item, rater, label, categories=range(labels)), truth

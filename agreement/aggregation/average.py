@@ -1,4 +1,4 @@
-"""The consensus: the mean of three models of how raters err."""
+"""The consensus: models of how raters err, weighted by how well they foresee left-out ratings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -6,15 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from agreement.aggregation.confusion import by_confusion
+from agreement.aggregation.confusion import Model, by_confusion
 from agreement.aggregation.skill import by_skill
-from agreement.aggregation.subtypes import by_subtypes
 from agreement.aggregation.votes import Votes
 from agreement.arrays import Floats, sums
 from agreement.coding import natural_order
 from agreement.ratings import Ratings
 from agreement.tally import Tally
 
+MODELS = (
+    Model(subtypes=1, prior_ratings=30),
+    Model(subtypes=1, prior_ratings=6),
+    Model(subtypes=4, prior_ratings=5),
+    Model(subtypes=4, prior_ratings=5, personal=False),
+)
 MOST_CONFUSABLE = 20
 """With more labels than this, raters' confusion matrices are too sparse to learn, and skill alone counts."""
 MOST_MEMBERS = 100
@@ -44,7 +49,7 @@ def consensus(ratings: Ratings) -> Consensus:
     """A label and its probability for each item. There is nothing to set, and nothing is drawn at random.
 
     Raters may differ in skill, confuse labels each in their own way, or err together on the same items.
-    Ratings alone cannot say which of these explains a disagreement, so all three models count equally.
+    Models of each kind are fitted, and count by how well they foresee each rating from all the others.
 
     >>> best = consensus(Ratings.from_wide([["cat", "cat", "cat"], ["dog", "dog", "cat"], ["dog", "dog", None]]))
     >>> best.labels
@@ -58,7 +63,7 @@ def consensus(ratings: Ratings) -> Consensus:
         if 0 < len(members) <= MOST_MEMBERS and {len(labels) for labels in given} != {1}:
             return _by_member(ratings, members, may_be_empty=frozenset() in given)
     votes = Votes.of(ratings)
-    table = by_skill(votes) if votes.labels > MOST_CONFUSABLE else _cells(_averaged(votes))
+    table = by_skill(votes)[0] if votes.labels > MOST_CONFUSABLE else _cells(_averaged(votes))
     columns = [ratings.categories[code] for code in votes.used]
     best = np.maximum.reduceat(table.count, table.start)
     # Of labels that are equally probable but for rounding, the first on the scale wins.
@@ -71,11 +76,28 @@ def _averaged(votes: Votes) -> Floats:
     """Shape (items, labels)."""
     if votes.labels == 1:
         return votes.shares
-    skill = by_skill(votes)
-    rest = (1 - skill.size).clip(min=0) / np.maximum(votes.labels - skill.width, 1)
-    table = rest[:, None].repeat(votes.labels, axis=1)
-    table[skill.row, skill.label] = skill.count
-    return (table + by_confusion(votes) + by_subtypes(votes)) / 3
+    named, shares = by_skill(votes)
+    rest = (1 - named.size).clip(min=0) / np.maximum(1 - sums(named.row, shares[named.label], 0), 1e-12)
+    start = rest[:, None] * shares
+    start[named.row, named.label] = named.count
+    if not votes.telling.any():
+        return start
+    # Where errors go together, raters who share them look skilled, so subtypes start from the plain vote.
+    fits = [by_confusion(votes, model, start if model.subtypes == 1 else votes.shares) for model in MODELS]
+    weights = _stacked(np.array([fit.foreseen for fit in fits]))
+    return np.tensordot(weights, [fit.posterior for fit in fits], axes=1).clip(0, 1)
+
+
+def _stacked(foreseen: Floats) -> Floats:
+    """The weights under which a mixture of the models foresees best (stacking; Yao and others 2018).
+
+    Each model starts with two ratings to its credit, so that few ratings leave the weights nearly equal.
+    """
+    weights = np.full(len(foreseen), 1 / len(foreseen))
+    for _ in range(100):
+        credit = weights * (foreseen @ (1 / (weights @ foreseen))) + 2
+        weights = credit / credit.sum()
+    return weights
 
 
 def _by_member(ratings: Ratings, members: list[Any], *, may_be_empty: bool) -> Consensus:

@@ -1,44 +1,67 @@
-"""Raters differ only in how often they are right. Takes time in proportion to the ratings, whatever the labels."""
+"""A rater either knows an item's label, or answers by habit. Raters differ in how often they know.
+
+Skill is corrected for chance, so that always giving the commonest label earns nothing. This model takes
+time in proportion to the ratings, however many labels there are.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
-from agreement.aggregation.votes import PRIOR_RIGHT, PRIOR_WRONG, Votes, settle
+from agreement.aggregation.votes import Votes, settle
 from agreement.arrays import Floats, sums
 from agreement.tally import Tally
 
-SHRINKAGE = 2, 50
-"""The crowd's accuracy counts toward a rater's as at least and at most so many ratings."""
+PRIOR_SKILL = 0.6
+"""Before any evidence. Of two equally common labels, such a rater picks the right one four times in five."""
+CROWD_WEIGHT = 3
+"""The crowd's skill and habit count toward a rater's own as so many ratings."""
 
 
-def accuracy(votes: Votes, right: Floats) -> tuple[Floats, float]:
-    """For each rating, how often its rater is right elsewhere; and how often the crowd is.
+def habit(votes: Votes, *, left_out: int = 0) -> Floats:
+    """For each feature, how often its rater gives its label. `left_out=1` ignores one such rating."""
+    rater, label, feature = votes.features
+    crowd = (np.bincount(votes.label) + 1) / (len(votes.label) + votes.labels)
+    given, total = np.bincount(feature) - left_out, np.bincount(votes.rater)[rater] - left_out
+    found: Floats = (given + CROWD_WEIGHT * crowd[label]) / (total + CROWD_WEIGHT)
+    return found
 
-    `right` is the probability that each rating is right. Raters are shrunk toward the crowd by as much as
-    their spread warrants (a beta prior, fitted by moments).
+
+def skill(votes: Votes, right: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """Each rater's skill; and for each rating, its rater's skill as shown by their other ratings.
+
+    `right` is the probability that each rating is right, and `shares` are those of the true labels.
     """
-    counted = votes.telling[votes.item]
-    right = right * counted
-    hits, tries = sums(votes.rater, right, 0), sums(votes.rater, counted, 0)
-    total = max(float(tries.sum()), 1)
-    crowd = float(hits.sum() + PRIOR_RIGHT) / (float(tries.sum()) + PRIOR_RIGHT + PRIOR_WRONG)
-    noise = np.count_nonzero(tries) * (right @ right / total - (hits.sum() / total) ** 2)
-    spread = max(((hits - tries * crowd) ** 2 / np.maximum(tries, 1)).sum() - noise, 0) / total
-    weight = np.clip(crowd * (1 - crowd) / (spread + 1e-9) - 1, *SHRINKAGE)
-    return (hits[votes.rater] - right + weight * crowd) / (tries[votes.rater] - counted + weight), crowd
+    chance, counted = shares[votes.label], votes.telling[votes.item]
+    won, room = (right - chance) * counted, (1 - chance) * counted
+    crowd = (won.sum() + 2 * PRIOR_SKILL) / (room.sum() + 2)
+    all_won = sums(votes.rater, won, 0) + CROWD_WEIGHT * crowd
+    all_room = sums(votes.rater, room, 0) + CROWD_WEIGHT
+    elsewhere = (all_won[votes.rater] - won) / (all_room[votes.rater] - room)
+    return (all_won / all_room).clip(0.02, 0.98), elsewhere.clip(0.02, 0.98)
 
 
-def by_skill(votes: Votes) -> Tally:
-    """The probability of each label that an item was given. The others share the rest equally."""
+def by_skill(votes: Votes) -> tuple[Tally, Floats]:
+    """The probability of each label that an item was given, and the shares of the true labels.
+
+    The labels that nobody gave an item divide the rest in proportion to their shares.
+    """
     tally, cell = votes.candidates
+    habits = habit(votes)[votes.features[2]]
+    vote = tally.count / tally.size[tally.row]
+    shares = sums(tally.label, vote, 0) / tally.rows
 
     def update(probability: Floats) -> Floats:
-        right, _ = accuracy(votes, probability[cell])
-        evidence = sums(cell, np.log(right * (votes.labels - 1) / (1 - right)), 0)
-        top = np.maximum.reduceat(evidence, tally.start).clip(min=0)
-        odds = np.exp(evidence - top[tally.row])
-        total = sums(tally.row, odds, 0) + (votes.labels - tally.width) * np.exp(-top)
-        return odds / total[tally.row]
+        nonlocal shares
+        _, knows = skill(votes, probability[cell], shares)
+        evidence = sums(cell, np.log1p(knows / ((1 - knows) * habits)), 0)
+        top = np.maximum.reduceat(evidence, tally.start)
+        odds, unnamed = np.exp(evidence - top[tally.row]), np.exp(-top)
+        beyond = shares[tally.label] * (odds - unnamed[tally.row])
+        total = sums(tally.row, beyond, 0) + unnamed
+        probability = shares[tally.label] * odds / total[tally.row]
+        items = sums(tally.label, beyond / total[tally.row], 0) + shares * (unnamed / total).sum()
+        shares = (items + 0.5) / (items + 0.5).sum()
+        return probability
 
-    return replace(tally, count=settle(update, tally.count / tally.size[tally.row], tally.rows))
+    return replace(tally, count=settle(update, vote, tally.rows)), shares

@@ -7,18 +7,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from agreement.arrays import Codes, Floats, batches, distinct, ordering, run_starts
+from agreement.arrays import Codes, Floats, distinct, ordering
 from agreement.ratings import Ratings
 from agreement.tally import Tally
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-ROUNDS = 50
-SETTLED = 4e-4
+ROUNDS = 60
+SETTLED = 2e-4
 """A model has settled once an item's probabilities move by less than this in a round, on average."""
-PRIOR_RIGHT, PRIOR_WRONG = 4, 1
-"""Before any evidence a rater counts as having been right four times and wrong once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,44 +59,26 @@ class Votes:
         return self.candidates[0].dense() / self.size[:, None]
 
     @cached_property
+    def majorities(self) -> Floats:
+        """How many items each label wins. A tie is shared."""
+        leads = self.shares == self.shares.max(axis=1, keepdims=True)
+        won: Floats = (leads / leads.sum(axis=1, keepdims=True)).sum(axis=0)
+        return won
+
+    @cached_property
     def features(self) -> tuple[Codes, Codes, Codes]:
         """The rater and the label of each pair of them that occurs, and the pair of each rating."""
         span = (int(self.rater.max()) + 1) * self.labels
         found, feature = distinct(self.rater * self.labels + self.label, span)
         return found // self.labels, found % self.labels, feature
 
-    def counts(self, members: Floats) -> tuple[Floats, Floats]:
-        """From memberships (items, states), the expected ratings (features, states) and (raters, states)."""
-        by_feature = self._by_feature @ members
-        return by_feature, np.add.reduceat(by_feature, np.flatnonzero(run_starts(self.features[0])))
-
-    def posterior(self, prior: Floats, chance: Callable[[slice], Floats]) -> Floats:
-        """Shape (items, states). `chance` gives, for a slice of the ratings, their probability in each state."""
-        logs = np.vstack([by_item @ np.log(chance(rows)) for rows, by_item in self._pieces]) + np.log(prior)
-        # numpy reduces along a short last axis slowly.
-        by_state = np.ascontiguousarray(logs.T)
-        weights = np.exp(by_state - by_state.max(axis=0))
-        return np.ascontiguousarray((weights / weights.sum(axis=0)).T)
-
     @cached_property
-    def _by_feature(self) -> "csr_array[np.float64]":
+    def matrix(self) -> "csr_array[np.float64]":
+        """Shape (items, features)."""
         from scipy.sparse import csr_array
 
-        cells = self.features[2], self.item
-        return csr_array((np.ones(len(self.item)), cells), shape=(len(self.features[0]), len(self.size)))
-
-    @cached_property
-    def _pieces(self) -> "list[tuple[slice, csr_array[np.float64]]]":
-        """Runs of whole items that fit the processor's cache, each with a matrix that sums by item."""
-        from scipy.sparse import csr_array
-
-        starts, pieces = np.append(0, self.size.cumsum()), []
-        for items in batches(self.size, 4096):
-            edges = starts[items.start : items.stop + 1]
-            length = edges[-1] - edges[0]
-            by_item = csr_array((np.ones(length), np.arange(length), edges - edges[0]))
-            pieces.append((slice(edges[0], edges[-1]), by_item))
-        return pieces
+        parts = np.ones(len(self.item)), self.features[2], np.append(0, self.size.cumsum())
+        return csr_array(parts, shape=(len(self.size), len(self.features[0])))
 
 
 def settle(update: Callable[[Floats], Floats], start: Floats, items: int) -> Floats:
@@ -108,8 +88,3 @@ def settle(update: Callable[[Floats], Floats], start: Floats, items: int) -> Flo
         if np.abs(now - before).sum() < SETTLED * items:
             break
     return now
-
-
-def prior_answers(labels: int) -> Floats:
-    """Made-up ratings of shape (label given, true label), for a rater of whom nothing is known."""
-    return np.where(np.eye(labels, dtype=bool), PRIOR_RIGHT, PRIOR_WRONG / (labels - 1))
