@@ -17,7 +17,7 @@ Mode = Literal["single", "multi"]
 class Flag(TypedDict):
     """A reason for caution. `rare` and `boundary` keep a concept out of correlations and comparisons."""
 
-    code: Literal["rare", "boundary", "few_items", "paradox", "not_converged", "unrated"]
+    code: Literal["rare", "boundary", "thin", "paradox", "not_converged", "unrated"]
     text: str
 
 
@@ -75,7 +75,7 @@ class Confusion(TypedDict):
     first: str
     second: str
     pairs: int
-    share: Estimate  # of all pairs of ratings in which either label occurs
+    share: Estimate  # of all pairs of ratings that differ
 
 
 class LabelCounts(TypedDict):
@@ -96,6 +96,15 @@ class ModeAgreement(TypedDict):
     single: Estimate
     multi: Estimate
     difference: Test
+
+
+class Pattern(TypedDict):
+    """The two-class model's posterior for the items that have so many positives among so many ratings."""
+
+    positives: int
+    ratings: int
+    items: int
+    posterior: float
 
 
 class Difficulty(TypedDict):
@@ -122,6 +131,7 @@ class Question(TypedDict):
     expected_prevalence: float | None
     positive_share: float | None  # of the ratings
     positives: list[int]  # how many items have 0, 1, 2, … positive ratings
+    posteriors: list[Pattern]
     categories: list[Category]  # nominal and ordinal questions: the most frequent 100, in the scale's order
     confusions: list[Confusion]  # likewise: the most frequent 20
     flags: list[Flag]
@@ -160,7 +170,7 @@ class Pace(TypedDict):
 
 
 class Timing(TypedDict):
-    """The time of a group of answers. A `vocabulary` or `rater` of "" means all. Idle answers are included."""
+    """The time of some answers, idle ones included. A `vocabulary` or `rater` of "" means all."""
 
     mode: Mode
     vocabulary: str
@@ -193,7 +203,7 @@ class Times(TypedDict):
 
 
 class Condition(TypedDict):
-    """`fleiss_kappa` is the mean over comparable concepts. The two tests are this condition minus the first."""
+    """`fleiss_kappa` is the mean over comparable concepts. The tests are this condition minus the first."""
 
     name: str
     concepts_at_once: int
@@ -364,23 +374,25 @@ class AlternativeAnnotator(TypedDict):
     reason: str
 
 
-class ModelConcept(TypedDict):
-    name: str
-    items: int
+class ModelAgreement(TypedDict):
+    """Cohen's κ on what the model labelled, pooled over pairs of raters and over concepts."""
+
     with_consensus: Estimate
     with_people: Estimate
     among_people: Estimate
 
 
-class Model(TypedDict):
-    """A classifier as a rater. Agreement is Cohen's κ, as a mean over concepts or over pairs of raters."""
+class ModelConcept(ModelAgreement):
+    name: str
+    items: int
+
+
+class Model(ModelAgreement):
+    """A classifier as a rater."""
 
     name: str
     ratings: int
     in_labels: bool
-    with_consensus: Estimate
-    with_people: Estimate
-    among_people: Estimate
     people: list[Partner]
     concepts: list[ModelConcept]
     alternative_annotator: AlternativeAnnotator

@@ -1,21 +1,32 @@
 """The document's numbers: each is a value with its interval, or the reason why there is none."""
 
 import math
+from collections.abc import Sequence
 from typing import NotRequired, TypedDict
 
+import agreement
+
 LEVEL = 0.95
+INTERVAL_METHOD = (
+    "Intervals are at 95%. Those of agreement coefficients treat the items as a sample, with a linearised "
+    "variance; those of the latent class model are likelihood-ratio intervals. Comparisons of agreement use a "
+    "jackknife over subsets and their raters, and comparisons of time take the rater as the unit, both with a "
+    "t reference."
+)
 
 
 class Estimate(TypedDict):
     """`{"value", "low", "high"}`, or `{"value": None, "reason"}`.
 
-    A value whose interval cannot be computed has None for both ends, and `reason` says why.
+    A value whose interval cannot be computed has None for both ends, and `reason` says why. `caution` says
+    why an interval is not to be trusted.
     """
 
     value: float | None
     low: NotRequired[float | None]
     high: NotRequired[float | None]
     reason: NotRequired[str]
+    caution: NotRequired[str]
 
 
 class Test(TypedDict):
@@ -29,15 +40,49 @@ def unknown(reason: str) -> Estimate:
     return {"value": None, "reason": reason}
 
 
-def estimate(value: float, low: float, high: float, *, reason: str = "") -> Estimate:
-    """`reason` explains whichever of the value and the interval is not a number."""
-    if not math.isfinite(value):
-        return unknown(reason or "The ratings do not determine this value.")
-    if not (math.isfinite(low) and math.isfinite(high)):
-        why = reason or "There are too few ratings for an interval."
-        return {"value": float(value), "low": None, "high": None, "reason": why}
-    return {"value": float(value), "low": float(low), "high": float(high)}
+def bare(value: float, reason: str) -> Estimate:
+    """A value without an interval."""
+    return {"value": float(value), "low": None, "high": None, "reason": reason}
+
+
+def plain(estimate: agreement.Estimate) -> Estimate:
+    return checked(estimate.as_dict(LEVEL))
+
+
+def checked(found: agreement.EstimateDict) -> Estimate:
+    if found["value"] is None:
+        return unknown(found["reason"])
+    if not math.isfinite(found["low"] + found["high"]):
+        return bare(found["value"], "There are too few ratings for an interval.")
+    result: Estimate = {
+        "value": float(found["value"]),
+        "low": float(found["low"]),
+        "high": float(found["high"]),
+    }
+    if "caution" in found:
+        result["caution"] = found["caution"]
+    return result
+
+
+def tested(difference: agreement.Estimate) -> Test:
+    return {"estimate": plain(difference), "p": agreement.p_value(difference)}
 
 
 def untested(reason: str) -> Test:
     return {"estimate": unknown(reason), "p": None}
+
+
+def average(estimates: Sequence[agreement.Estimate], otherwise: str) -> agreement.Estimate:
+    """The mean of those that are defined, taken as independent. `otherwise` is the reason if there are none."""
+    known = [one for one in estimates if not one.reason]
+    if len(known) < 2:
+        return (known or estimates or [agreement.Estimate.undefined(otherwise)])[0]
+    return agreement.Estimate(
+        value=sum(one.value for one in known) / len(known),
+        standard_error=math.hypot(*(one.standard_error for one in known)) / len(known),
+        caution=known[0].caution if all(one.caution for one in known) else None,
+        df=min(one.df for one in known),
+        floor=min(one.floor for one in known),
+        ceiling=max(one.ceiling for one in known),
+        trials=sum(one.trials for one in known),
+    )

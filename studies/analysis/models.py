@@ -1,0 +1,135 @@
+from functools import cached_property
+
+import numpy as np
+import orjson
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+
+from studies.analysis.results.document import Document
+from studies.analysis.results.labels import LABEL, VOTE, Sheet
+from studies.analysis.results.snapshot import DEFAULT_THRESHOLD
+from studies.design.models import Item, Study
+from studies.jobs.models import Job
+from studies.rating.models import Rater
+
+BULKY = ("document_json", "learnability_json")
+
+
+class AnalysisQuerySet(models.QuerySet["Analysis"]):
+    def finished(self) -> "AnalysisQuerySet":
+        """Those that can be read, newest first. The document is fetched on first use."""
+        return self.filter(finished_at__isnull=False, erased=False).defer(*BULKY)
+
+
+class Analysis(models.Model):
+    """The results for one snapshot of the judgements. Once finished it never changes, unless it is erased."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="analyses")
+    number = models.PositiveIntegerField()
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    raters = models.ManyToManyField(Rater, related_name="analyses")
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+    erased = models.BooleanField(default=False, help_text="It held the answers of a rater who withdrew.")
+    learning_job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    learned = models.BooleanField(default=False, help_text="Learnability, a job of its own, has been added.")
+    marks = models.JSONField(default=dict, help_text="The state of the study when the snapshot was taken.")
+    voters = models.JSONField(default=list, help_text="The names that the sheets' votes index.")
+    # Text, because PostgreSQL's JSON type reorders keys.
+    document_json = models.TextField(blank=True)
+    learnability_json = models.TextField(blank=True)
+
+    objects = AnalysisQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="analysis_numbers_differ")]
+
+    @property
+    def done(self) -> bool:
+        return self.finished_at is not None
+
+    @property
+    def document(self) -> Document | None:
+        """None until the job has finished, and once erased."""
+        document: Document | None = orjson.loads(self.document_json or "null")
+        return document
+
+    @property
+    def full_document(self) -> Document | None:
+        """With learnability, once its own job has finished."""
+        document = self.document
+        if document and self.learned:
+            document["learnability"] = orjson.loads(self.learnability_json)
+        return document
+
+
+class StoredSnapshot(models.Model):
+    """Written once, so that all workers, and every retry, read the same judgements."""
+
+    analysis = models.OneToOneField(Analysis, models.CASCADE, related_name="snapshot")
+    data = models.BinaryField()
+
+
+class StoredSheet(models.Model):
+    """One concept's labels and votes, packed: a row per item would make millions for each analysis."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="sheets")
+    concept = models.PositiveIntegerField()
+    rated = models.PositiveIntegerField()
+    disputed = models.PositiveIntegerField()
+    counts_json = models.TextField(help_text="Usable, positive and expected errors at each threshold.")
+    rows = models.BinaryField()
+    votes = models.BinaryField()
+
+    class Meta:
+        ordering = ["concept"]
+        constraints = [models.UniqueConstraint(fields=["analysis", "concept"], name="one_sheet_per_concept")]
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        return Sheet(np.frombuffer(self.rows, LABEL), np.frombuffer(self.votes, VOTE))
+
+
+class Decision(models.Model):
+    """A researcher's ruling on one item and concept. It wins in the labels, and no statistic reads it."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="decisions")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="decisions")
+    concept = models.PositiveIntegerField()
+    value = models.BooleanField()
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "concept", "item"], name="one_decision")]
+
+
+class Threshold(models.Model):
+    """How probable a study's label must be to count as usable."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="threshold")
+    value = models.FloatField(default=DEFAULT_THRESHOLD)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(condition=Q(value__gte=0.5, value__lt=1), name="threshold_range")
+        ]
+
+
+class ImportedModel(models.Model):
+    """A classifier's labels. It is no `Rater`, so nothing that reads people's answers can meet it."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="model_raters")
+    name = models.CharField(max_length=100)
+    in_labels = models.BooleanField(default=False)
+    items = models.PositiveIntegerField()
+    ratings = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    item_ids = models.BinaryField(help_text="Little-endian 64-bit ids, rising.")
+    labels = models.BinaryField(help_text="A byte per concept and item: 1, 0, or -1 for not rated.")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="model_names_differ")]

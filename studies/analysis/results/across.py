@@ -1,0 +1,69 @@
+"""What shows only when questions are set side by side: correlations, and which ones stand out."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import agreement
+from studies.analysis.results.document import Correlation, Question
+from studies.analysis.results.estimates import tested
+
+FEWEST = 3
+
+_MEASURES: dict[str, Callable[[Question], float | None]] = {
+    "prevalence": lambda question: question["latent_classes"]["prevalence"]["value"],
+    "classification_error": lambda question: question["latent_classes"]["classification_error"]["value"],
+    "lambda": lambda question: question["latent_classes"]["lambda"]["value"],
+    "icc_1k": lambda question: question["coefficients"]["icc_1k"]["value"],
+    "fleiss_kappa": lambda question: question["coefficients"]["fleiss_kappa"]["value"],
+    "expected_prevalence": lambda question: question["expected_prevalence"],
+    "difficulty": lambda question: (
+        question["difficulty"]["mean"]["value"] if question["difficulty"] else None
+    ),
+}
+_PAIRS: list[tuple[Any, Any]] = [
+    ("prevalence", "classification_error"),
+    ("icc_1k", "lambda"),
+    ("fleiss_kappa", "lambda"),
+    ("expected_prevalence", "prevalence"),
+    ("difficulty", "fleiss_kappa"),
+]
+
+
+def correlations(questions: list[Question]) -> list[Correlation]:
+    """Those for which at least three questions have both values, comparable or not."""
+    comparable = np.array([question["comparable"] for question in questions])
+    found: list[Correlation] = []
+    for x, y in _PAIRS:
+        values = np.array([[_MEASURES[name](one) for one in questions] for name in (x, y)], np.float64)
+        known = ~np.isnan(values).any(axis=0)
+        if known.sum() >= FEWEST:
+            used = values[:, known & comparable]
+            found.append(
+                {"x": x, "y": y, "concepts": used.shape[1], "r": tested(agreement.correlation(*used))}
+            )
+    return found
+
+
+def mark_standings(questions: list[Question]) -> None:
+    comparable = [question for question in questions if question["comparable"]]
+    if len(comparable) < FEWEST:
+        return
+    kappas = [question["coefficients"]["fleiss_kappa"] for question in comparable]
+    mean = sum(kappa["value"] or 0 for kappa in kappas) / len(kappas)
+    for question, kappa in zip(comparable, kappas, strict=True):
+        low, high = kappa["low"], kappa["high"]
+        if low is not None and high is not None:
+            question["standing"] = "higher" if low > mean else "lower" if high < mean else None
+
+
+def left_out_note(questions: list[Question]) -> list[str]:
+    names = [question["name"] for question in questions if not question["comparable"]]
+    if not names or len(questions) < 2:
+        return []
+    listed = ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
+    return [
+        "Left out of correlations, means and comparisons, for too few examples or a fit on the boundary: "
+        f"{listed}."
+    ]

@@ -1,0 +1,71 @@
+"""Agreement and time in each condition of a design."""
+
+import numpy as np
+
+import agreement
+from agreement import Ratings
+from studies.analysis.results.answers import Answers, distinct, groups_of
+from studies.analysis.results.document import Condition, Question
+from studies.analysis.results.estimates import Test, average, plain, tested, untested
+from studies.analysis.results.modes import NONE_COMPARABLE
+from studies.analysis.results.sets import set_ratings
+from studies.analysis.results.snapshot import Snapshot
+from studies.analysis.results.times import Timed, difference
+
+UNRATED = "Nobody has rated in this condition yet."
+
+
+def conditions_of(snapshot: Snapshot, questions: list[Question], timed: Timed) -> list[Condition]:
+    if not snapshot.conditions:
+        return []
+    main = snapshot.main
+    tasks = [np.array([task.condition == one.name for task in main.tasks]) for one in snapshot.conditions]
+    parts = [main.take(own[main.task]) for own in tasks]
+    times = [timed.take(own[timed.task]) for own in tasks]
+    concepts = _comparable(parts, questions)
+    found: list[Condition] = []
+    for place, (setting, part, time) in enumerate(zip(snapshot.conditions, parts, times, strict=True)):
+        kappas = [agreement.fleiss_kappa(ratings) for ratings in concepts[place]]
+        # Sets can be compared only among answers to the same concepts.
+        sets = [set_ratings(snapshot, part.take(rows)) for rows in groups_of(part.task).values()]
+        found.append(
+            {
+                "name": setting.name,
+                "concepts_at_once": setting.concepts_at_once,
+                "label_limit": setting.label_limit,
+                "passage": setting.passage,
+                "training": setting.training,
+                "items": distinct(part.item),
+                "raters": distinct(part.rater),
+                "answers": len(part),
+                "fleiss_kappa": plain(average(kappas, NONE_COMPARABLE if len(part) else UNRATED)),
+                "alpha_masi": plain(
+                    average([agreement.krippendorff_alpha(s, "masi") for s in sets], UNRATED)
+                ),
+                "weighted_kappa": plain(average([agreement.conger_kappa(s, "masi") for s in sets], UNRATED)),
+                "mean_f": plain(average(list(map(agreement.mean_f, sets)), UNRATED)),
+                "per_item": time.pace(time.seconds) if len(time) else None,
+                "per_judgement": time.pace(time.per_judgement) if len(time) else None,
+                "kappa_difference": _against_first(concepts[place], concepts[0]) if place else None,
+                "time_difference": difference(time, times[0], "per_judgement") if place else None,
+            }
+        )
+    return found
+
+
+def _comparable(parts: list[Answers], questions: list[Question]) -> list[list[Ratings]]:
+    """For each condition that has a κ, the ratings of the concepts that have one in all such conditions."""
+    chosen = [index for index, question in enumerate(questions) if question["comparable"]]
+    ratings = [[part.judgements(index).ratings() for index in chosen] for part in parts]
+    defined = np.array([[not agreement.fleiss_kappa(one).reason for one in row] for row in ratings], np.bool_)
+    everywhere = defined[defined.any(axis=1)].all(axis=0)
+    return [
+        [one for one, kept in zip(row, own & everywhere, strict=True) if kept]
+        for row, own in zip(ratings, defined, strict=True)
+    ]
+
+
+def _against_first(own: list[Ratings], first: list[Ratings]) -> Test:
+    if not (own and first):
+        return untested("No comparable concept has a κ in both conditions.")
+    return tested(agreement.compare_agreement(own, first).difference)

@@ -1,0 +1,119 @@
+"""Classifiers and language models beside people. Nothing here feeds a statistic of the people's own."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+import agreement
+from studies.analysis.results.answers import Judgements, Mask
+from studies.analysis.results.document import AlternativeAnnotator, Model, ModelAgreement, ModelConcept
+from studies.analysis.results.estimates import plain
+from studies.analysis.results.labels import Sheet, probabilities
+from studies.analysis.results.pooled_kappa import PooledKappa
+from studies.analysis.results.sets import set_ratings
+from studies.analysis.results.snapshot import NOT_RATED, Snapshot
+
+# The head start that the alternative-annotator test gives a model, as its authors advise for crowd workers.
+EPSILON = 0.1
+MEASURES = ("with_consensus", "with_people", "among_people")
+
+
+def model_votes(snapshot: Snapshot, concept: int, people: Judgements) -> list[Judgements]:
+    """Of the models that count for the labels, on the items that people judged. Their codes follow people's."""
+    found = []
+    for place, model in enumerate(snapshot.models):
+        if model.in_labels:
+            labels, item = snapshot.model_labels[place, concept], np.flatnonzero(np.bincount(people.item))
+            item = item[labels[item] != NOT_RATED]
+            rater = np.full(len(item), len(snapshot.people) + place)
+            found.append(Judgements(item, rater, labels[item].astype(np.intp), np.zeros_like(item)))
+    return found
+
+
+def compare_models(snapshot: Snapshot, sheets: Sequence[Sheet]) -> list[Model]:
+    if not snapshot.models:
+        return []
+    if any(model.in_labels for model in snapshot.models):
+        # A model is never measured against labels that it had a say in.
+        votes = map(snapshot.for_labels.judgements, range(len(sheets)))
+        consensus = [probabilities(own, len(snapshot.item_ids)) > 0.5 for own in votes]
+    else:
+        consensus = [sheet.by_item(snapshot.item_ids) > 0.5 for sheet in sheets]
+    return [_compare(snapshot, place, np.array(consensus)) for place in range(len(snapshot.models))]
+
+
+def _compare(snapshot: Snapshot, place: int, consensus: Mask) -> Model:
+    main, items, people = snapshot.main, len(snapshot.item_ids), len(snapshot.people)
+    overall = {name: PooledKappa(np.zeros(items, np.intp), 1) for name in MEASURES}
+    meetings, meeting = np.unique(main.rater * items + main.item, return_inverse=True)
+    by_person = PooledKappa(meetings // items, people)
+    shared = np.zeros(people, np.intp)
+    concepts: list[ModelConcept] = []
+    for index, labels in enumerate(snapshot.model_labels[place]):
+        own = main.judgements(index)
+        covered = labels[own.item] != NOT_RATED
+        if not covered.any():
+            continue
+        own = own.take(covered)
+        said, label = labels[own.item].astype(np.float64), own.label.astype(np.float64)
+        by_person.add(
+            meeting[main.active[index][main.task]][covered], np.ones(len(said)), said, label, said * label
+        )
+        shared += np.bincount(own.rater, minlength=people)
+
+        item = np.flatnonzero(np.bincount(own.item))
+        count, yes = (np.bincount(own.item, weights)[item] for weights in (np.ones(len(label)), label))
+        model, best = labels[item].astype(np.float64), consensus[index, item].astype(np.float64)
+        pairs = {
+            "with_consensus": (np.ones(len(item)), model, best, model * best),
+            "with_people": (count, model * count, yes, model * yes),
+            "among_people": (count * (count - 1), yes * (count - 1), yes * (count - 1), yes * (yes - 1)),
+        }
+        alone = {name: PooledKappa(np.zeros(items, np.intp), 1) for name in MEASURES}
+        for name, counts in pairs.items():
+            overall[name].add(item, *counts)
+            alone[name].add(item, *counts)
+        concepts.append({"name": snapshot.concepts[index].name, "items": len(item), **_measures(alone)})
+    partners = zip(snapshot.people, shared.tolist(), by_person.estimates(), strict=True)
+    return {
+        "name": snapshot.models[place].name,
+        "ratings": sum(concept["items"] for concept in concepts),
+        "in_labels": snapshot.models[place].in_labels,
+        **_measures(overall),
+        "people": [
+            {"rater": one.name, "ratings": n, "kappa": plain(kappa)} for one, n, kappa in partners if n
+        ],
+        "concepts": concepts,
+        "alternative_annotator": _could_stand_in(snapshot, place),
+    }
+
+
+def _measures(kappas: dict[str, PooledKappa]) -> ModelAgreement:
+    with_consensus, with_people, among_people = (plain(kappas[name].estimates()[0]) for name in MEASURES)
+    return {"with_consensus": with_consensus, "with_people": with_people, "among_people": among_people}
+
+
+def _could_stand_in(snapshot: Snapshot, place: int) -> AlternativeAnnotator:
+    """An instance is an item with its set of concepts where all were asked at once, and else one judgement."""
+    main, labels = snapshot.main, snapshot.model_labels[place]
+    complete = np.flatnonzero((labels != NOT_RATED).all(axis=0))
+    if len(complete) and main.concepts > 1 and (main.widths == main.concepts).all():
+        names = np.array([concept.name for concept in snapshot.concepts], object)
+        sets = {item: frozenset(names[labels[:, item] == 1]) for item in complete.tolist()}
+        found = agreement.alternative_annotator_test(set_ratings(snapshot, main), sets, "masi", EPSILON)
+    else:
+        parts = [main.judgements(index) for index in range(main.concepts)]
+        offset = [part._replace(item=part.item + index * labels.shape[1]) for index, part in enumerate(parts)]
+        people = Judgements(*map(np.concatenate, zip(*offset, strict=True))).ratings()
+        given = np.flatnonzero(labels != NOT_RATED)
+        model = dict(zip(given.tolist(), labels.ravel()[given].tolist(), strict=True))
+        found = agreement.alternative_annotator_test(people, model, "nominal", EPSILON)
+    known = not found.reason
+    return {
+        "epsilon": EPSILON,
+        "raters": len(found.raters),
+        "winning_rate": found.winning_rate if known else None,
+        "advantage_probability": found.advantage.value if known else None,
+        "passed": found.passed if known else None,
+        "reason": found.reason or "",
+    }

@@ -1,0 +1,84 @@
+"""Agreement by mode and by vocabulary."""
+
+from collections.abc import Sequence
+
+import agreement
+from agreement import Ratings
+from studies.analysis.results.answers import Answers
+from studies.analysis.results.document import ModeAgreement, Question, Vocabulary
+from studies.analysis.results.estimates import average, plain, tested, unknown, untested
+from studies.analysis.results.snapshot import Snapshot
+
+NONE_COMPARABLE = "No concept has enough examples, and a fit off the boundary, to be compared."
+LEFT_OUT = "This concept has too few examples, or a fit on the boundary, so it is left out of comparisons."
+
+Sides = tuple[Ratings, Ratings]
+
+
+def has_both_modes(answers: Answers) -> bool:
+    return len({task.mode for task in answers.tasks if task.kind == "main"}) == 2
+
+
+def by_mode(answers: Answers, concept: int) -> Sides:
+    """The concept's ratings in single and in multi mode."""
+    judgements = answers.judgements(concept)
+    single = answers.tasks_where(lambda task: task.mode == "single")[judgements.task]
+    return judgements.take(single).ratings(), judgements.take(~single).ratings()
+
+
+def concept_modes(sides: Sides, *, comparable: bool) -> ModeAgreement:
+    single, multi = (plain(agreement.fleiss_kappa(side)) for side in sides)
+    difference = tested(agreement.compare_agreement(*sides).difference) if comparable else untested(LEFT_OUT)
+    return {"single": single, "multi": multi, "difference": difference}
+
+
+def _mean_modes(concepts: Sequence[Sides]) -> ModeAgreement:
+    if not concepts:
+        reason = f"{NONE_COMPARABLE[:-1]}, with two ratings of an item in each mode."
+        return {"single": unknown(reason), "multi": unknown(reason), "difference": untested(reason)}
+    found = agreement.compare_agreement([single for single, _ in concepts], [multi for _, multi in concepts])
+    return {
+        "single": plain(found.first),
+        "multi": plain(found.second),
+        "difference": tested(found.difference),
+    }
+
+
+def _in_both_modes(question: Question) -> bool:
+    modes = question["modes"]
+    return bool(modes and None not in (modes["single"]["value"], modes["multi"]["value"]))
+
+
+def compare_modes(
+    snapshot: Snapshot, questions: list[Question]
+) -> tuple[list[Vocabulary], ModeAgreement | None]:
+    """The vocabularies, and the modes over all concepts."""
+    answers = snapshot.main
+    sides = {
+        index: by_mode(answers, index)
+        for index, question in enumerate(questions)
+        if question["comparable"] and _in_both_modes(question)
+    }
+    overall = _mean_modes(list(sides.values())) if has_both_modes(answers) else None
+    vocabularies: list[Vocabulary] = []
+    for name, members in snapshot.vocabularies.items():
+        kappas, iccs = [], []
+        for index in members:
+            if questions[index]["comparable"]:
+                ratings = answers.judgements(index).ratings()
+                kappas.append(agreement.fleiss_kappa(ratings))
+                iccs.append(agreement.icc(ratings, "1k"))
+        own = [sides[index] for index in members if index in sides]
+        vocabularies.append(
+            {
+                "name": name,
+                "concepts": [questions[index]["name"] for index in members],
+                "left_out": [
+                    questions[index]["name"] for index in members if not questions[index]["comparable"]
+                ],
+                "fleiss_kappa": plain(average(kappas, NONE_COMPARABLE)),
+                "icc_1k": plain(average(iccs, NONE_COMPARABLE)),
+                "modes": overall and (overall if 0 < len(own) == len(sides) else _mean_modes(own)),
+            }
+        )
+    return vocabularies, overall

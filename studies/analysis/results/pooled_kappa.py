@@ -1,0 +1,54 @@
+"""Cohen's κ pooled over concepts (De Vries, Elliott, Kanouse and Teleki 2008), with items as the sample."""
+
+import math
+
+import numpy as np
+
+import agreement
+from studies.analysis.results.answers import Codes, Numbers
+
+
+class PooledKappa:
+    """1 − the disagreements over those expected, each summed over concepts that have their own chance level.
+
+    One object holds a κ for each of several `groups`. `units` numbers each pair of a group and an item.
+    """
+
+    def __init__(self, group_of_unit: Codes, groups: int) -> None:
+        self.group, self.groups = group_of_unit, groups
+        self.pairs, self.observed, self.expected = np.zeros((3, len(group_of_unit)))
+
+    def add(self, unit: Codes, pairs: Numbers, first: Numbers, second: Numbers, both: Numbers) -> None:
+        """One concept. Of each unit's `pairs` of ratings, so many have a yes first, second, and in both."""
+        group = self.group[unit]
+        total = np.maximum(np.bincount(group, pairs, self.groups), 1)
+        p, q = ((np.bincount(group, side, self.groups) / total)[group] for side in (first, second))
+        self.pairs[unit] += pairs
+        self.observed[unit] += first + second - 2 * both
+        # The unit's linear share of the expected disagreements, p + q − 2pq per pair.
+        self.expected[unit] += first * (1 - 2 * q) + second * (1 - 2 * p) + 2 * p * q * pairs
+
+    def estimates(self) -> list[agreement.Estimate]:
+        items, observed, expected = (
+            np.bincount(self.group, values, self.groups)
+            for values in (self.pairs > 0, self.observed, self.expected)
+        )
+        ratio = observed / np.maximum(expected, 1e-9)
+        squares = np.bincount(
+            self.group, (self.observed - ratio[self.group] * self.expected) ** 2, self.groups
+        )
+        return [
+            _kappa(*row) for row in zip(*(a.tolist() for a in (items, ratio, expected, squares)), strict=True)
+        ]
+
+
+def _kappa(items: float, ratio: float, expected: float, squares: float) -> agreement.Estimate:
+    if items < 2:
+        return agreement.Estimate.undefined("Fewer than two items were rated by both sides.")
+    if expected < 1e-6:
+        return agreement.Estimate.undefined(
+            "All ratings are the same, so agreement cannot be told from chance."
+        )
+    error = math.sqrt(squares * items / (items - 1)) / expected
+    caution = "There are too few examples to trust the interval." if expected < 30 else None
+    return agreement.Estimate(1 - ratio, None, error, caution, items - 1, -1, 1, max(min(items, expected), 1))

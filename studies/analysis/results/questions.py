@@ -1,0 +1,216 @@
+"""Agreement, latent classes and flags for one question."""
+
+from typing import Literal
+
+import numpy as np
+
+import agreement
+from agreement import Ratings
+from studies.analysis.results.document import (
+    Category,
+    Coefficients,
+    Confusion,
+    Flag,
+    LatentClasses,
+    Pattern,
+    Question,
+)
+from studies.analysis.results.estimates import LEVEL, checked, plain, unknown
+
+Kind = Literal["binary", "nominal", "ordinal", "interval", "ratio", "sets"]
+
+FEW_POSITIVES = 10
+MOST_CATEGORIES = 100
+MOST_CONFUSIONS = 20
+NOT_BINARY = "The two-class model is for yes-or-no questions."
+NO_ORDER = "The labels have no order. If they are points on a scale, say so with the level of measurement."
+
+
+def distance_of(kind: Kind) -> str:
+    return {"binary": "nominal", "sets": "masi"}.get(kind, kind)
+
+
+def label_text(label: object) -> str:
+    if isinstance(label, frozenset):
+        return "|".join(sorted(label))
+    return repr(label).removesuffix(".0") if isinstance(label, float) else str(label)
+
+
+def describe(name: str, ratings: Ratings, kind: Kind, seed: int) -> Question:
+    """What any question has. A binary one has two categories, the positive last."""
+    question: Question = {
+        "name": name,
+        "kind": kind,
+        "definition": "",
+        "vocabulary": "",
+        "positive_label": None,
+        "items": len(ratings.items),
+        "raters": len(ratings.raters),
+        "ratings": len(ratings),
+        "coefficients": _coefficients(ratings, kind),
+        "latent_classes": _no_classes(NOT_BINARY),
+        "expected_prevalence": None,
+        "positive_share": None,
+        "positives": [],
+        "posteriors": [],
+        "categories": [],
+        "confusions": [],
+        "flags": [],
+        "comparable": False,
+        "standing": None,
+        "modes": None,
+        "difficulty": None,
+        "labels": None,
+    }
+    if not len(ratings):
+        question["latent_classes"] = _no_classes("There are no ratings.")
+        question["flags"].append({"code": "unrated", "text": "Nobody has rated this yet."})
+        return question
+    if kind == "binary":
+        _add_classes(question, ratings, seed)
+    _add_cautions(question)
+    left_out = any(flag["code"] in ("rare", "boundary") for flag in question["flags"])
+    question["comparable"] = not left_out and question["coefficients"]["fleiss_kappa"]["value"] is not None
+    return question
+
+
+def _no_classes(reason: str) -> LatentClasses:
+    none = unknown(reason)
+    return {
+        "prevalence": none,
+        "classification_error": none,
+        "lambda": none,
+        "sensitivity": none,
+        "specificity": none,
+    }
+
+
+def _coefficients(ratings: Ratings, kind: Kind) -> Coefficients:
+    unordered = kind in ("nominal", "sets") and len(ratings.categories) > 1
+    found: Coefficients = {
+        "percent_agreement": plain(agreement.percent_agreement(ratings)),
+        "fleiss_kappa": plain(agreement.fleiss_kappa(ratings)),
+        "krippendorff_alpha": plain(agreement.krippendorff_alpha(ratings, distance_of(kind))),
+        "gwet_ac": plain(agreement.gwet_ac(ratings)),
+        "icc_1k": unknown(NO_ORDER) if unordered else plain(agreement.icc(ratings, "1k")),
+    }
+    if kind == "binary":
+        found["positive_agreement"] = plain(agreement.positive_agreement(ratings))
+        found["negative_agreement"] = plain(agreement.negative_agreement(ratings))
+    return found
+
+
+def _add_classes(question: Question, ratings: Ratings, seed: int) -> None:
+    fit = agreement.latent_classes(ratings, seed=seed)
+    found = fit.as_dict(LEVEL)
+    question["latent_classes"] = {
+        "prevalence": checked(found["prevalence"]),
+        "classification_error": checked(found["classification_error"]),
+        "lambda": checked(found["lambda"]),
+        "sensitivity": checked(found["sensitivity"]),
+        "specificity": checked(found["specificity"]),
+    }
+    counts, items = ratings.patterns.tally.dense().astype(np.intp), ratings.patterns.frequency
+    question["positive_label"] = label_text(ratings.categories[1])
+    question["positive_share"] = share = float(np.mean(ratings.label_codes))
+    most = int(counts.sum(axis=1).max())
+    question["positives"] = np.bincount(counts[:, 1], items, most + 1).astype(np.intp).tolist()
+    if not fit.reason:
+        posterior = np.empty(len(items))
+        posterior[ratings.patterns.of_item] = fit.posterior[:, 1]
+        rows = zip(counts.sum(axis=1).tolist(), counts[:, 1].tolist(), items, posterior, strict=True)
+        question["posteriors"] = [
+            Pattern(positives=positives, ratings=given, items=int(count), posterior=float(probability))
+            for given, positives, count, probability in sorted(rows)
+        ]
+    question["flags"] += _class_flags(fit, share if fit.reason else fit.prevalence, len(ratings.items))
+
+
+def _class_flags(fit: agreement.LatentClasses, prevalence: float, items: int) -> list[Flag]:
+    flags: list[Flag] = []
+    fewer, side = min((prevalence * items, "positive"), ((1 - prevalence) * items, "negative"))
+    if round(fewer) < FEW_POSITIVES:
+        found = (
+            f"Only about {fewer:.0f} of {items:,} items" if round(fewer) else f"Hardly any of {items:,} items"
+        )
+        verb = "is" if round(fewer) == 1 else "are"
+        flags.append({"code": "rare", "text": f"{found} {verb} {side}, too few to trust these statistics."})
+    if fit.boundary:
+        text = (
+            "The latent class fit lies on the boundary: it takes one kind of mistake never to happen, so E may "
+            "be too low and λ too high."
+        )
+        flags.append({"code": "boundary", "text": text})
+    if fit.caution and not flags:
+        flags.append({"code": "thin", "text": fit.caution})
+    if not fit.reason and not fit.converged:
+        flags.append({"code": "not_converged", "text": "The latent class fit had not settled when it ended."})
+    return flags
+
+
+def _add_cautions(question: Question) -> None:
+    flags, coefficients = question["flags"], question["coefficients"]
+    caution = coefficients["krippendorff_alpha"].get("caution") or coefficients["fleiss_kappa"].get("caution")
+    if caution and not any(flag["code"] == "rare" for flag in flags):
+        flags.append({"code": "thin", "text": caution})
+    raw, kappa = coefficients["percent_agreement"]["value"], coefficients["fleiss_kappa"]["value"]
+    if raw is not None and kappa is not None and raw >= 0.9 and kappa < 0.4:
+        share = question["positive_share"]
+        cause = "one label prevails" if share is None else f"{share:.1%} of the ratings are positive"
+        text = (
+            f"Raters agree on {raw:.1%} of pairs, yet κ is {kappa:.2f}. As {cause}, they would agree nearly as "
+            "often by chance, and κ counts only what goes beyond that."
+        )
+        flags.append({"code": "paradox", "text": text})
+
+
+def add_scale_coefficients(coefficients: Coefficients, ratings: Ratings, kind: Kind) -> None:
+    """What two raters, an ordered scale or numbers call for."""
+    if len(ratings.raters) == 2:
+        coefficients["cohen_kappa"] = plain(agreement.cohen_kappa(ratings))
+    if kind in ("ordinal", "interval", "ratio"):
+        coefficients["weighted_kappa"] = plain(agreement.conger_kappa(ratings, "quadratic"))
+        coefficients["gwet_ac2"] = plain(agreement.gwet_ac(ratings, "quadratic"))
+    if kind in ("interval", "ratio"):
+        coefficients["icc_1"] = plain(agreement.icc(ratings, "1"))
+        coefficients["icc_2"] = plain(agreement.icc(ratings, "2"))
+        coefficients["icc_3"] = plain(agreement.icc(ratings, "3"))
+        coefficients["icc_2k"] = plain(agreement.icc(ratings, "2k"))
+        coefficients["icc_3k"] = plain(agreement.icc(ratings, "3k"))
+
+
+def label_uses(ratings: Ratings) -> dict[object, int]:
+    """How many ratings give each label, or for sets hold each member."""
+    counts = np.bincount(ratings.label_codes, minlength=len(ratings.categories)).tolist()
+    uses: dict[object, int] = {}
+    for label, count in zip(ratings.categories, counts, strict=True):
+        for member in sorted(label) if isinstance(label, frozenset) else [label]:
+            uses[member] = uses.get(member, 0) + count
+    return uses
+
+
+def categories_of(ratings: Ratings, order: list[str] | None = None) -> list[Category]:
+    """In `order`, or else the most frequent labels in the order of the scale."""
+    alphas, uses = agreement.alpha_by_label(ratings), label_uses(ratings)
+    frequent = set(sorted(uses, key=lambda label: -uses[label])[:MOST_CATEGORIES])
+    return [
+        {
+            "name": label_text(label),
+            "ratings": uses.get(label, 0),
+            "share": uses.get(label, 0) / len(ratings),
+            "alpha": plain(alphas[label]) if label in uses else unknown("Nobody chose this label."),
+        }
+        for label in order or [label for label in alphas if label in frequent]
+    ]
+
+
+def confusions_of(ratings: Ratings) -> list[Confusion]:
+    return [
+        {
+            "first": label_text(one.first),
+            "second": label_text(one.second),
+            "pairs": one.pairs,
+            "share": plain(one.share),
+        }
+        for one in agreement.confusions(ratings, MOST_CONFUSIONS)
+    ]

@@ -1,0 +1,8 @@
+"""How the layers above hear of analyses."""
+
+from django.dispatch import Signal
+
+# With `analysis`, from inside its job: once the document is stored, and again once learnability is.
+analysis_stored = Signal()
+# With `study`, inside the transaction that erased some of its analyses.
+analyses_erased = Signal()

@@ -1,0 +1,132 @@
+"""The jobs behind an analysis. Each may run twice, and each stops once its analysis has been erased."""
+
+from collections.abc import Sequence
+
+import orjson
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from studies.analysis.collect import take_snapshot
+from studies.analysis.freshness import marks_of
+from studies.analysis.labels import store_sheet
+from studies.analysis.models import BULKY, Analysis, StoredSnapshot
+from studies.analysis.results.document import Document, Question
+from studies.analysis.results.labels import Sheet
+from studies.analysis.results.snapshot import Snapshot
+from studies.analysis.results.study import analyse_concept, analyse_snapshot, assemble, voter_names
+from studies.analysis.signals import analysis_stored
+from studies.errors import InputError
+from studies.jobs.queue import FanOut, Run, enqueue, job
+from studies.rating.models import Rater, State
+
+# Below this many judgements, handing concepts to other workers costs more than it saves.
+FAN_OUT_JUDGEMENTS = 500_000
+ERASED = "A rater withdrew while the analysis ran, so it was erased. Analyse again."
+
+
+@job("Analysing")
+def analyse(run: Run, *, analysis_id: int) -> FanOut | None:
+    if _analysis(analysis_id).done:
+        return None
+    run.progress(0, 100, "Reading the answers")
+    snapshot = _snapshot(analysis_id)
+    if len(snapshot.concepts) > 1 and snapshot.answers.widths.sum() >= FAN_OUT_JUDGEMENTS:
+        parts = [analyse_part.step(analysis_id=analysis_id, concept=c) for c in range(len(snapshot.concepts))]
+        return FanOut(parts, then=gather.step(analysis_id=analysis_id))
+    document, sheets = analyse_snapshot(
+        snapshot, lambda share, note: run.progress(5 + int(70 * share), 100, note)
+    )
+    run.progress(80, 100, "Drawing the report")
+    _finish(analysis_id, snapshot, document, sheets)
+    return None
+
+
+@job("Analysing a concept")
+def analyse_part(run: Run, *, analysis_id: int, concept: int) -> Question:
+    question, sheet = analyse_concept(_snapshot(analysis_id), concept)
+    with transaction.atomic():
+        _lock(analysis_id)
+        store_sheet(analysis_id=analysis_id, concept=concept, sheet=sheet)
+    return question
+
+
+@job("Analysing")
+def gather(run: Run, *, analysis_id: int) -> None:
+    if not (analysis := _analysis(analysis_id)).done:
+        snapshot = _snapshot(analysis_id)
+        run.progress(len(snapshot.concepts), len(snapshot.concepts) + 1, "Modes, times and raters")
+        sheets = [stored.sheet for stored in analysis.sheets.all()]
+        _finish(analysis_id, snapshot, assemble(snapshot, run.results(), sheets), [])
+
+
+@job("Training classifiers")
+def learn(run: Run, *, analysis_id: int) -> None:
+    from studies.analysis.results.learning import learn_study
+
+    if (analysis := _analysis(analysis_id)).learned:
+        return
+    study = analysis.study
+    result = learn_study(
+        _snapshot(analysis_id),
+        [stored.sheet for stored in analysis.sheets.all()],
+        texts=dict(study.items.exclude(size="").values_list("id", "text")),
+        language=study.spec.language,
+        progress=lambda share: run.progress(int(100 * share), 100),
+    )
+    with transaction.atomic():
+        analysis = _lock(analysis_id)
+        analysis.learned, analysis.learnability_json = True, orjson.dumps(result).decode()
+        analysis.save(update_fields=["learned", "learnability_json"])
+    analysis_stored.send_robust(sender=Analysis, analysis=analysis)
+
+
+def _analysis(analysis_id: int, rows: QuerySet[Analysis] | None = None) -> Analysis:
+    analysis = (Analysis.objects.all() if rows is None else rows).defer(*BULKY).filter(pk=analysis_id).first()
+    if analysis is None or analysis.erased:
+        raise InputError(ERASED)
+    return analysis
+
+
+def _lock(analysis_id: int) -> Analysis:
+    """Whatever is written under this lock is either refused, or erased by a withdrawal that comes later."""
+    return _analysis(analysis_id, Analysis.objects.select_for_update())
+
+
+def _snapshot(analysis_id: int) -> Snapshot:
+    stored = StoredSnapshot.objects.filter(analysis=analysis_id).values_list("data", flat=True)
+    if data := stored.first():
+        return Snapshot.from_bytes(bytes(data))
+    study = _analysis(analysis_id).study
+    marks = marks_of(study)
+    snapshot, raters = take_snapshot(study)
+    data = snapshot.to_bytes()
+    with transaction.atomic():
+        # Locked first, as a withdrawal does: one that has begun ends before this goes on.
+        states = Rater.objects.select_for_update(no_key=True).filter(study=study).order_by("id")
+        withdrawn = {pk for pk, state in states.values_list("id", "state") if state == State.WITHDRAWN}
+        analysis = _lock(analysis_id)
+        if withdrawn.isdisjoint(raters) and not stored.exists():
+            StoredSnapshot.objects.create(analysis=analysis, data=data)
+            analysis.raters.set(raters)
+            analysis.marks = marks
+            analysis.save(update_fields=["marks"])
+            return snapshot
+    return _snapshot(analysis_id)
+
+
+def _finish(analysis_id: int, snapshot: Snapshot, document: Document, sheets: Sequence[Sheet]) -> None:
+    """`sheets` are those that are not stored yet."""
+    with transaction.atomic():
+        analysis = _lock(analysis_id)
+        if analysis.done:
+            return
+        for concept, sheet in enumerate(sheets):
+            store_sheet(analysis_id=analysis_id, concept=concept, sheet=sheet)
+        analysis.voters, analysis.finished_at = voter_names(snapshot), timezone.now()
+        analysis.document_json = orjson.dumps(document).decode()
+        if snapshot.facts.noun == "passage":
+            analysis.learning_job = enqueue(learn.step(analysis_id=analysis_id), study_id=analysis.study_id)
+        analysis.save(update_fields=["voters", "finished_at", "document_json", "learning_job"])
+    # The results stand even if a listener fails. Django logs what it raised.
+    analysis_stored.send_robust(sender=Analysis, analysis=analysis)
