@@ -100,7 +100,8 @@ export class Bench {
   /** @param {string} [complaint] */
   #draw(complaint = "") {
     const gold = this.#gold;
-    const names = gold?.map((concept) => this.session.task.concepts[concept].name).join(", ") || "nothing ticked";
+    const names =
+      gold?.map((concept) => this.session.task.concepts[concept].name).join(", ") || "nothing ticked";
     let [text, className] = [complaint, "wrong"];
     if (!complaint && gold) {
       const right = String(gold) === String(this.#ticked);
@@ -173,7 +174,8 @@ export class Bench {
   #visit([block, position], time_ms, goesOn) {
     const answer = this.#answer;
     const ticked = this.#ticked;
-    const corrects = answer && String(answer) !== String(ticked) && ticked.length >= this.concepts.page.min_labels;
+    const corrects =
+      answer && String(answer) !== String(ticked) && ticked.length >= this.concepts.page.min_labels;
     const answers = goesOn || Boolean(corrects);
     return { id: newId(), block, position, ticked, answers, skipped: false, time_ms, made_at: stamp() };
   }

@@ -9,7 +9,9 @@ const KEYS = "1234567890abcdefghijklmopqrstuvwxz";
 export function questionOf({ active, min_labels, max_labels }, task) {
   if (active.length === 1) return ["Does “", make("bdi", {}, task.concepts[active[0]].name), "” apply?"];
   if (max_labels === 1) return [min_labels ? "Tick the one that fits best" : "Tick at most one"];
-  return [max_labels && max_labels < active.length ? `Tick up to ${max_labels} that apply` : "Tick all that apply"];
+  return [
+    max_labels && max_labels < active.length ? `Tick up to ${max_labels} that apply` : "Tick all that apply",
+  ];
 }
 
 export class Concepts {
@@ -36,7 +38,8 @@ export class Concepts {
 
   /** Builds the list where the question differs from the last one. @param {Page} page */
   ask(page) {
-    const describe = (/** @type {Page} */ p) => JSON.stringify([p.shown, p.active, p.min_labels, p.max_labels]);
+    const describe = (/** @type {Page} */ p) =>
+      JSON.stringify([p.shown, p.active, p.min_labels, p.max_labels]);
     if (page === this.page || describe(page) === describe(this.page)) return;
     this.page = page;
     this.#boxes.clear();
@@ -93,7 +96,9 @@ export class Concepts {
     const name = (/** @type {number} */ concept) => this.task.concepts[concept].name.toLocaleLowerCase();
     const matches = wanted ? this.page.active.filter((concept) => name(concept).includes(wanted)) : [];
     const found =
-      matches.find((c) => name(c) === wanted) ?? matches.find((c) => name(c).startsWith(wanted)) ?? matches.at(0);
+      matches.find((c) => name(c) === wanted) ??
+      matches.find((c) => name(c).startsWith(wanted)) ??
+      matches.at(0);
     for (const [concept, box] of this.#boxes) {
       box.parentElement?.classList.toggle("found", concept === found);
       if (concept === found) box.scrollIntoView({ block: "nearest" });

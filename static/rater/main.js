@@ -9,7 +9,9 @@ import { setClock, stamp } from "./site.js";
 const start = JSON.parse(one("#start").textContent);
 const outbox = new (start.preview ? NoOutbox : Outbox)(location.pathname);
 // The time in the page dates from when the page was sent, however long its scripts took to follow.
-const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (
+  performance.getEntriesByType("navigation")
+);
 setClock(start.state.now + performance.now() - (navigation?.responseStart ?? 0));
 stamp(Math.max(start.state.last_made_at, outbox.inOrder().at(-1)?.made_at ?? 0));
 const session = new Session(start, outbox);

@@ -103,13 +103,18 @@ export class Outbox {
   /** @param {Visit[]} visits @param {Receipt} receipt */
   #settle(visits, receipt) {
     this.failures = 0;
-    visits.forEach((visit, index) => (index in receipt.early ? this.#early.add(visit.id) : this.#remove(visit)));
+    visits.forEach((visit, index) =>
+      index in receipt.early ? this.#early.add(visit.id) : this.#remove(visit),
+    );
     if (this.#fresh().length) this.send();
     else if (this.visits.size) {
       this.#early.clear();
       this.#timer = setTimeout(() => this.send(), EARLY_RETRY_MS);
     }
-    this.onChange(receipt, visits.filter((_, index) => index in receipt.refused));
+    this.onChange(
+      receipt,
+      visits.filter((_, index) => index in receipt.refused),
+    );
     if (!this.visits.size) for (const resolve of this.#waiting.splice(0)) resolve();
   }
 

@@ -8,12 +8,18 @@ import { DOUBLE_PRESS_MS } from "./look.js";
 const NOTICES = {
   loading: ["One moment", "Loading…"],
   offline: ["The site cannot be reached", "Your answers are kept on this device. Trying again…"],
-  saving: ["Saving your answers", "Keep this page open. If the connection is down, it goes on once that is back."],
+  saving: [
+    "Saving your answers",
+    "Keep this page open. If the connection is down, it goes on once that is back.",
+  ],
   paused: ["The study is paused", "Your answers so far are kept. This page goes on when the study does."],
   closed: ["The study has closed", "It takes no more answers. Thank you for your time."],
   replaced: ["This place has gone to someone else", "If you want to go on, ask whoever runs the study."],
   withdrawn: ["You have withdrawn", "Your answers have been erased."],
-  failed_training: ["The study ends here", "Too few training answers were right to go on. Thank you for your time."],
+  failed_training: [
+    "The study ends here",
+    "Too few training answers were right to go on. Thank you for your time.",
+  ],
 };
 const TRAINING = {
   "": "",
@@ -22,7 +28,8 @@ const TRAINING = {
   feedback: " After each, you see the right answer.",
 };
 let pressedAt = -Infinity;
-for (const type of ["keydown", "click"]) addEventListener(type, (event) => (pressedAt = event.timeStamp), true);
+for (const type of ["keydown", "click"])
+  addEventListener(type, (event) => (pressedAt = event.timeStamp), true);
 
 /**
  * @param {string} name
@@ -137,5 +144,6 @@ export function showSurvey(onSubmit) {
 export function showFinished({ completion_code, completion_url }) {
   const screen = showScreen("finished", { code: [completion_code] });
   one("[data-completion]", screen).hidden = !completion_code;
-  if (completion_url) Object.assign(one("[data-return]", screen), { hidden: false, href: completion_url }).focus();
+  if (completion_url)
+    Object.assign(one("[data-return]", screen), { hidden: false, href: completion_url }).focus();
 }

@@ -138,13 +138,21 @@ export class Session {
   /** @param {Place} place @param {Page} page @param {Place} [cameFrom] */
   #announce(place, page, cameFrom) {
     const block = this.route.block(place[0]);
-    const slots = { heading: [this.route.name(block.number)], ...screens.announcement(block, page, this.task) };
+    const slots = {
+      heading: [this.route.name(block.number)],
+      ...screens.announcement(block, page, this.task),
+    };
     if (block === this.task.blocks[0]) {
       const extent = `There are ${counted(this.route.total, "item")} in all. You can take a break at any time.`;
-      screens.showScreen("instructions", { ...slots, extent: [extent] }, () => this.#start(() => this.open(place)));
+      screens.showScreen("instructions", { ...slots, extent: [extent] }, () =>
+        this.#start(() => this.open(place)),
+      );
       return;
     }
-    const back = one("[data-back]", screens.showScreen("block", slots, () => this.open(place)));
+    const back = one(
+      "[data-back]",
+      screens.showScreen("block", slots, () => this.open(place)),
+    );
     if (cameFrom) back.onclick = () => this.open(cameFrom);
     else back.remove();
   }
@@ -188,7 +196,8 @@ export class Session {
     this.state = { ...this.state, status, resumes_ms };
     if (status === "paused") this.#askAgainSoon();
     if (this.#ending) return;
-    const overtaken = reached && this.route.countBefore(reached) > this.route.countBefore(this.reached ?? [-Infinity, 0]);
+    const overtaken =
+      reached && this.route.countBefore(reached) > this.route.countBefore(this.reached ?? [-Infinity, 0]);
     if (status === "started" && (overtaken || refused.some((visit) => visit.answers))) {
       // The rater has gone on elsewhere, or the site has another view of where they are. It decides.
       location.reload();
@@ -202,7 +211,9 @@ export class Session {
     if (status === "waiting") await insist("start", {});
     if (status !== "started") return;
     const { place } = await insist("state");
-    const comes = this.outbox.inOrder().some((visit) => visit.answers && String([visit.block, visit.position]) === String(place));
+    const comes = this.outbox
+      .inOrder()
+      .some((visit) => visit.answers && String([visit.block, visit.position]) === String(place));
     if (place && !comes && (!this.place || isBeyond(this.place, place))) location.reload();
   }
 
@@ -226,7 +237,8 @@ export class Session {
     screens.showNotice("saving");
     await this.outbox.emptied();
     try {
-      if (!this.preview) this.state = await insist(wasFinished ? "state" : "finish", wasFinished ? undefined : given);
+      if (!this.preview)
+        this.state = await insist(wasFinished ? "state" : "finish", wasFinished ? undefined : given);
     } catch (error) {
       if (!survey || (await insist("state")).place) return location.reload();
       one("form", screens.showScreen("survey")).replaceWith(survey);

@@ -12,7 +12,11 @@ export class Refusal extends Error {}
  * @param {string} address @param {object} [body] @returns {Promise<any>}
  */
 export async function request(address, body) {
-  const post = body && { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  const post = body && {
+    method: "POST",
+    body: JSON.stringify(body),
+    headers: { "Content-Type": "application/json" },
+  };
   const response = await fetch(address, { ...post, signal: AbortSignal.timeout(TIMEOUT_MS) });
   const data = await response.json();
   if (response.status === 400 || response.status === 404) throw new Refusal(data.detail);
@@ -54,4 +58,6 @@ export function stamp(after = 0) {
 
 /** `crypto.randomUUID` would need a secure context, which plain HTTP on a lab's network is not. */
 export const newId = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join(
+    "",
+  );

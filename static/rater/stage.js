@@ -12,7 +12,8 @@ export function showItem({ text, before, after }, image, place) {
   passage.hidden = !text;
   if (!text) return;
   const sentence = before || after ? make("mark", {}, text) : null;
-  if (sentence) passage.replaceChildren(make("span", {}, before ?? ""), sentence, make("span", {}, after ?? ""));
+  if (sentence)
+    passage.replaceChildren(make("span", {}, before ?? ""), sentence, make("span", {}, after ?? ""));
   else passage.replaceChildren(text);
   passage.scrollTop = sentence ? sentence.offsetTop - passage.clientHeight / 3 : 0;
 }

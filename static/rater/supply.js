@@ -12,7 +12,11 @@ const IMAGE_TIMEOUT_MS = 60_000;
 
 /** @param {string} address @returns {Promise<HTMLImageElement>} */
 function loadImage(address) {
-  const image = Object.assign(new Image(), { alt: "The picture to judge", decoding: "sync", draggable: false });
+  const image = Object.assign(new Image(), {
+    alt: "The picture to judge",
+    decoding: "sync",
+    draggable: false,
+  });
   image.dataset.stimulus = "";
   return new Promise((resolve, reject) => {
     // An empty source cancels the request and counts as an error.
@@ -62,7 +66,7 @@ export class Supply {
   /** Fetches what lies around a place, nearest first, and lets go of other images. @param {Place} place */
   centreOn(place) {
     this.#wanted = [];
-    for (let /** @type {Place | null} */ next = place; next && this.#wanted.length <= AHEAD; ) {
+    for (let /** @type {Place | null} */ next = place; next && this.#wanted.length <= AHEAD;) {
       this.#wanted.push(next);
       next = this.route.after(next);
     }
@@ -72,7 +76,8 @@ export class Supply {
     const keep = new Set(this.#wanted.map((wanted) => this.at(wanted).item?.image));
     for (const address of this.#images.keys()) if (!keep.has(address)) this.#images.delete(address);
     // The browser may have dropped the pixels of an image that was decoded a while ago.
-    for (const { image } of this.#wanted.slice(1, 3).map((next) => this.at(next))) if (image) predecode(image);
+    for (const { image } of this.#wanted.slice(1, 3).map((next) => this.at(next)))
+      if (image) predecode(image);
     this.#fetch();
   }
 

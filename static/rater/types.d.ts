@@ -3,7 +3,7 @@
 /** A block's number and a position in it. */
 type Place = [block: number, position: number];
 type Status =
-  | "waiting" | "started" | "finished" | "failed_training" | "withdrawn" | "replaced" | "paused" | "closed";
+  "waiting" | "started" | "finished" | "failed_training" | "withdrawn" | "replaced" | "paused" | "closed";
 
 interface Standing {
   status: Status;

@@ -24,7 +24,7 @@ def test_answers_given_offline_arrive_and_only_then_is_the_rater_sent_on(page, s
     done = f"{live_server.url}/r/?done"
     seat, rater = sit(simple_study(images=3, recruitment={"completion_url": done}))
     seat.item(1, 0)
-    page.wait_for_function("() => performance.getEntries().filter(e => e.name.includes('/images/')).length == 3")
+    seat.images_fetched(3)
     page.context.set_offline(True)
     answer_three(seat)
     seat.screen("saving")

@@ -40,3 +40,7 @@ class RaterPage:
 
     def saved(self):
         self.page.locator("#saved").get_by_text("Saved", exact=True).wait_for()
+
+    def images_fetched(self, count):
+        fetched = "performance.getEntriesByType('resource').filter(({name}) => name.includes('/images/'))"
+        self.page.wait_for_function(f"() => {fetched}.length >= {count}")

@@ -1,0 +1,1 @@
+"""Annotation tools as the benchmarks start and drive them: on loopback, with telemetry off."""
