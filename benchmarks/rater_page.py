@@ -86,7 +86,9 @@ def rate(page: Page, tool: AnyTool, *, items: int, look_ms: int) -> tuple[Any, A
     return np.array(notes["frames"]), np.array(notes["presses"])
 
 
-def key_to_image(browser: Browser, tool: AnyTool, *, items: int, delay_ms: int) -> tuple[list[float], list[float]]:
+def key_to_image(
+    browser: Browser, tool: AnyTool, *, items: int, delay_ms: int
+) -> tuple[list[float], list[float]]:
     """The median and p95, and the weight of the first page."""
     with watched_page(browser, tool) as page:
         tool.open_page(page, f"delay{delay_ms}")

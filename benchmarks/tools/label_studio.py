@@ -33,7 +33,14 @@ class LabelStudio(Tool):
     def command(self) -> list[str | Path]:
         address = ["--internal-host", "127.0.0.1", "-p", str(self.port)]
         account = ["--username", EMAIL, "--password", PASSWORD, "--user-token", TOKEN]
-        return [self.bin / "label-studio", "start", "--no-browser", *address, *account, "--enable-legacy-api-token"]
+        return [
+            self.bin / "label-studio",
+            "start",
+            "--no-browser",
+            *address,
+            *account,
+            "--enable-legacy-api-token",
+        ]
 
     def environment(self) -> dict[str, str]:
         return {
@@ -81,7 +88,9 @@ class LabelStudio(Tool):
             client.get(self.ready_path)
             form = {"email": EMAIL, "password": PASSWORD, "csrfmiddlewaretoken": client.cookies["csrftoken"]}
             client.post(self.ready_path, data=form)
-            page.context.add_cookies([{"name": n, "value": v, "url": self.url} for n, v in client.cookies.items()])
+            page.context.add_cookies(
+                [{"name": n, "value": v, "url": self.url} for n, v in client.cookies.items()]
+            )
         # The server would fetch these tips from the internet. Unlike a route, this leaves the cache on.
         network = page.context.new_cdp_session(page)
         network.send("Network.enable")
@@ -103,5 +112,10 @@ class LabelStudio(Tool):
 
 
 def _annotation(labels: Sequence[str]) -> dict[str, Any]:
-    choice = {"from_name": "concepts", "to_name": "image", "type": "choices", "value": {"choices": list(labels)}}
+    choice = {
+        "from_name": "concepts",
+        "to_name": "image",
+        "type": "choices",
+        "value": {"choices": list(labels)},
+    }
     return {"result": [choice], "lead_time": 1.0}

@@ -45,7 +45,9 @@ class Raterlab(Tool):
     def table(self, *arguments: str) -> list[dict[str, str]]:
         """The rows that a `raterlab` command prints."""
         command = [sys.executable, "-m", "annotation_site", *arguments]
-        printed = subprocess.check_output(command, env=self.environment(), cwd=self.folder, stderr=subprocess.PIPE)
+        printed = subprocess.check_output(
+            command, env=self.environment(), cwd=self.folder, stderr=subprocess.PIPE
+        )
         return list(csv.DictReader(io.StringIO(printed.decode("utf-8-sig"))))
 
     def open_page(self, page: Page, rater: str) -> None:
@@ -55,5 +57,9 @@ class Raterlab(Tool):
     def recorded_ms(self, rater: str) -> list[float]:
         """The time on each item, in the order rated."""
         rows = self.table("study", "export", SLUG, "judgements")
-        own = {int(row["position"]): float(row["time_ms"]) for row in rows if int(row["seat"]) == self._seats[rater]}
+        own = {
+            int(row["position"]): float(row["time_ms"])
+            for row in rows
+            if int(row["seat"]) == self._seats[rater]
+        }
         return [own[position] for position in sorted(own)]

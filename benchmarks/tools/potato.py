@@ -79,7 +79,9 @@ class Potato(Tool):
 
     def open_page(self, page: Page, rater: str) -> None:
         with closing(self.rater(rater)) as client:
-            page.context.add_cookies([{"name": n, "value": v, "url": self.url} for n, v in client.cookies.items()])
+            page.context.add_cookies(
+                [{"name": n, "value": v, "url": self.url} for n, v in client.cookies.items()]
+            )
         page.goto(f"{self.url}/annotate", wait_until="commit")
 
     def recorded_ms(self, rater: str) -> list[float]:

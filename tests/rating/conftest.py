@@ -7,7 +7,9 @@ from tests.support.rater_page import RaterPage
 
 expect.set_options(timeout=60_000)
 
-LABELS = [{"name": "V", "concepts": [{"name": n, "exclusive": n == "Other"} for n in ("A", "B", "C", "Other")]}]
+LABELS = [
+    {"name": "V", "concepts": [{"name": n, "exclusive": n == "Other"} for n in ("A", "B", "C", "Other")]}
+]
 
 
 @pytest.fixture

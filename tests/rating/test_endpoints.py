@@ -48,7 +48,9 @@ def test_opening_a_link_does_not_take_the_seat(client, make_study):
 
 
 def test_a_rater_is_told_no_name_gold_answer_or_completion_code(client, simple_study):
-    study = simple_study(items={"gold": ["B"]}, gold={"per_block": 2}, recruitment={"completion_code": "C0DE42"})
+    study = simple_study(
+        items={"gold": ["B"]}, gold={"per_block": 2}, recruitment={"completion_code": "C0DE42"}
+    )
     rater = started(study)
     assert rater.seat.blocks.first().checks
     assert all(set(item) == {"image"} for item in client.get(f"/r/{rater.code}/items/1/0").json()["items"])

@@ -20,7 +20,9 @@ def answer_three(seat):
         seat.answer(1, position, str(position + 1))
 
 
-def test_answers_given_offline_arrive_and_only_then_is_the_rater_sent_on(page, sit, simple_study, live_server):
+def test_answers_given_offline_arrive_and_only_then_is_the_rater_sent_on(
+    page, sit, simple_study, live_server
+):
     done = f"{live_server.url}/r/?done"
     seat, rater = sit(simple_study(images=3, recruitment={"completion_url": done}))
     seat.item(1, 0)
@@ -111,7 +113,9 @@ def test_a_site_that_was_restored_to_an_earlier_day_asks_again_for_what_it_lacks
 
 
 def test_a_browser_without_storage_still_saves(page, sit, simple_study):
-    page.add_init_script("Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError') }")
+    page.add_init_script(
+        "Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError') }"
+    )
     seat, rater = sit(simple_study())
     answer_three(seat)
     seat.saved()

@@ -13,11 +13,13 @@ from tests.support.rater_page import RaterPage
 from tests.support.rating import stored
 
 
-
 def test_a_seat_from_the_join_link_to_the_completion_code(page, live_server, simple_study):
     concepts = [{"name": "<b>A</b>", "definition": "*Red*", "examples": ["img000.png"]}, {"name": "B"}]
     concepts[1]["counter_examples"] = ["img001.png"]
-    questions = [{"text": "Device?", "kind": "choice", "choices": ["x", "y"]}, {"text": "More?", "kind": "text"}]
+    questions = [
+        {"text": "Device?", "kind": "choice", "choices": ["x", "y"]},
+        {"text": "More?", "kind": "text"},
+    ]
     study = simple_study(
         consent="We *study* looking.",
         vocabularies=[{"name": "V", "concepts": concepts}],
@@ -88,7 +90,9 @@ def test_a_held_key_or_a_double_press_skips_nothing(page, sit, simple_study):
     keys, at = page.context.new_cdp_session(page), page.evaluate("performance.timeOrigin + performance.now()")
     for delay in (0, 100):
         for kind in ("keyDown", "keyUp"):
-            keys.send("Input.dispatchKeyEvent", {"type": kind, "key": "Enter", "timestamp": (at + delay) / 1000})
+            keys.send(
+                "Input.dispatchKeyEvent", {"type": kind, "key": "Enter", "timestamp": (at + delay) / 1000}
+            )
         seat.press()
     seat.item(1, 2)
     seat.saved()
@@ -162,7 +166,9 @@ def test_a_sentence_stands_in_its_paragraph_in_its_own_direction(page, sit, simp
     assert axe_violations(page) == []
 
 
-@pytest.mark.parametrize(("key", "verdict", "then"), [("2", "Correct", "block"), ("1", "Not quite", "failed_training")])
+@pytest.mark.parametrize(
+    ("key", "verdict", "then"), [("2", "Correct", "block"), ("1", "Not quite", "failed_training")]
+)
 def test_training_gives_feedback_and_holds_the_pass_mark(page, sit, simple_study, key, verdict, then):
     training = {"items": 1, "kind": "feedback", "pass_mark": 1}
     seat, rater = sit(simple_study(training=training, items={"gold": ["B"]}))
@@ -174,7 +180,9 @@ def test_training_gives_feedback_and_holds_the_pass_mark(page, sit, simple_study
 
 
 def test_the_second_pass_says_when_it_opens_and_then_does(page, sit, simple_study):
-    seat, _ = sit(simple_study(images=1, design={"subset_size": 1, "second_pass": {"share": 1, "after_days": 14}}))
+    seat, _ = sit(
+        simple_study(images=1, design={"subset_size": 1, "second_pass": {"share": 1, "after_days": 14}})
+    )
     seat.answer(1, 0, "1")
     seat.screen("later")
     Rater.objects.update(resumes_ms=1)

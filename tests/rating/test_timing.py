@@ -41,7 +41,9 @@ def times(rater):
     return list(rater.visits.order_by("made_at").values_list("time_ms", flat=True))
 
 
-def test_a_look_of_a_second_is_recorded_as_such_when_every_image_takes_two(page, sit, simple_study, monkeypatch):
+def test_a_look_of_a_second_is_recorded_as_such_when_every_image_takes_two(
+    page, sit, simple_study, monkeypatch
+):
     serve = views.image_response
     monkeypatch.setattr(views, "image_response", lambda item: time.sleep(2) or serve(item))
     seat, rater = sit(simple_study())
@@ -63,7 +65,10 @@ def test_a_reload_keeps_the_first_look_apart(page, sit, simple_study):
     seat.answer(1, 0, "1")
     seat.saved()
     assert times(rater) == pytest.approx(page.evaluate("looks"), abs=50)
-    assert list(rater.visits.order_by("made_at").values_list("position", "answers")) == [(0, False), (0, True)]
+    assert list(rater.visits.order_by("made_at").values_list("position", "answers")) == [
+        (0, False),
+        (0, True),
+    ]
 
 
 def test_the_clock_stands_still_while_the_tab_is_hidden(page, sit, simple_study):

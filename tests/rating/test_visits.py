@@ -2,9 +2,8 @@ import random
 
 import pytest
 
-from studies.design.models import Item, Stage, Study
+from studies.design.models import Stage, Study
 from studies.errors import InputError
-from studies.rating.launch import launch_study
 from studies.rating.models import Rater, State, now_ms
 from studies.rating.progress import with_progress
 from studies.rating.roster import replace_rater

@@ -45,7 +45,9 @@ def test_answers_across_a_killed_server_and_a_closed_tab_arrive_once(page, tmp_p
         site.serve()
         seat.screen("finished")
         rows = site.table("study", "export", slug, "judgements")
-        answers = site.python("from studies.rating.models import Visit; print(Visit.objects.filter(answers=True).count())")
+        answers = site.python(
+            "from studies.rating.models import Visit; print(Visit.objects.filter(answers=True).count())"
+        )
         assert link.split("/")[-2] not in site.log
     ticked = sorted((int(row["position"]), row["concept"]) for row in rows if row["value"] == "1")
     assert [concept for _, concept in ticked] == ["A1", "A2", "A3", "A4", "A5", "A6"]
@@ -71,7 +73,9 @@ def test_the_rotation_on_real_photographs_exports_the_keys_that_were_pressed(pag
             for position, row in enumerate(row for row in plan if row["block"] == str(block)):
                 keys = [key for key in "12345" if chance.random() < 0.4]
                 seat.answer(block, position, *keys)
-                pressed |= {(row["item"], name): int(key_of[name] in keys) for name in row["concepts"].split("|")}
+                pressed |= {
+                    (row["item"], name): int(key_of[name] in keys) for name in row["concepts"].split("|")
+                }
             if block < 6:
                 seat.go_on_from("block")
         seat.screen("survey")
