@@ -173,11 +173,8 @@ def remove_concept(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _drop_from_gold(study: Study, name: str) -> None:
-    items = [
-        item for item in study.items.filter(gold__isnull=False).only("study", "gold") if name in item.gold
-    ]
-    for item in items:
-        item.gold.remove(name)
+    answers = study.items.filter(gold__isnull=False).values_list("id", "gold")
+    items = [Item(id=pk, gold=[one for one in gold if one != name]) for pk, gold in answers if name in gold]
     with changing_items(study):
         Item.objects.bulk_update(items, ["gold"], batch_size=500)
 

@@ -19,7 +19,7 @@ MOST_IN_A_MESSAGE = 10
 
 
 @contextmanager
-def in_folder(files: Sequence[UploadedFile], names: Sequence[str]) -> Iterator[tuple[Path, list[str]]]:
+def in_folder(files: "Sequence[UploadedFile[bytes]]", names: Sequence[str]) -> Iterator[tuple[Path, list[str]]]:
     """A scratch folder that holds each file under its relative name, and the reasons for those left out."""
     refused = []
     with TemporaryDirectory() as scratch:
@@ -41,7 +41,7 @@ def in_folder(files: Sequence[UploadedFile], names: Sequence[str]) -> Iterator[t
 
 
 @contextmanager
-def on_disk(file: UploadedFile) -> Iterator[Path]:
+def on_disk(file: "UploadedFile[bytes]") -> Iterator[Path]:
     with in_folder([file], [str(file.name)]) as (folder, refused):
         if refused:
             raise InputError(refused[0])

@@ -21,7 +21,7 @@ from studies.jobs.models import Job
 from studies.jobs.queue import Run, enqueue, job
 
 
-def start_unzipping(*, study: Study, file: UploadedFile, actor: Visitor) -> Job:
+def start_unzipping(*, study: Study, file: "UploadedFile[bytes]", actor: Visitor) -> Job:
     require_draft(study)
     stored = default_storage.save(f"studies/{study.key}/sources/{uuid4()}.zip", file)
     name = PurePosixPath(str(file.name)).stem[:50] + ".zip"
