@@ -46,9 +46,13 @@ def measure(items: int, vocabularies: tuple[int, ...], design: dict[str, Any], *
         for v, size in enumerate(vocabularies)
     ]
     owner = User.objects.create_user(f"owner{User.objects.count()}")
-    study = create_study(spec=parse_spec({"title": "T", "design": design, "vocabularies": words}), owner=owner)
+    study = create_study(
+        spec=parse_spec({"title": "T", "design": design, "vocabularies": words}), owner=owner
+    )
     names = (f"frame{number:07}.jpg" for number in range(items))
-    Item.objects.bulk_create(Item(study=study, name=n, unit=n, image_name=n, image=n, digest=n) for n in names)
+    Item.objects.bulk_create(
+        Item(study=study, name=n, unit=n, image_name=n, image=n, digest=n) for n in names
+    )
     client = Client(headers={"Host": "localhost"})
     client.force_login(owner)
 

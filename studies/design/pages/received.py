@@ -19,7 +19,9 @@ MOST_IN_A_MESSAGE = 10
 
 
 @contextmanager
-def in_folder(files: "Sequence[UploadedFile[bytes]]", names: Sequence[str]) -> Iterator[tuple[Path, list[str]]]:
+def in_folder(
+    files: "Sequence[UploadedFile[bytes]]", names: Sequence[str]
+) -> Iterator[tuple[Path, list[str]]]:
     """A scratch folder that holds each file under its relative name, and the reasons for those left out."""
     refused = []
     with TemporaryDirectory() as scratch:
