@@ -146,7 +146,9 @@ def test_conditions_are_added_and_the_plan_redraws_before_saving(signed_in, live
     expect(page.get_by_label("Order of concepts")).to_be_hidden()
     for name, at_once in (("Spare", 1), ("Pairs", 2), ("All", 3)):
         press(page, "Add a condition")
-        page.keyboard.type(f"{name}\t{at_once}")
+        page.keyboard.type(name)
+        page.keyboard.press("Tab")
+        page.keyboard.type(str(at_once))
     page.get_by_role("button", name="Remove this condition").first.click()
     expect(page.locator("#outline")).to_contain_text("Use 2 at once or 4")
     page.get_by_label("Concepts at once").last.fill("4")
