@@ -1,6 +1,7 @@
 // Behaviour that any researcher's page can ask for with an attribute:
 //   <button data-copy="text">      copies the text
 //   <form data-confirm="Sure?">    asks before it is sent; also on a submit button
+//   <form data-once>               is sent once, and its button spins until the next page comes
 //   <button data-print>            opens the print dialog
 
 /** @param {HTMLElement} button */
@@ -22,7 +23,18 @@ document.addEventListener("click", ({ target }) => {
 
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  if (event.target.matches("[data-once]:has([aria-busy])") || (question && !confirm(question))) event.preventDefault();
+  else if ("once" in event.target.dataset) event.submitter?.setAttribute("aria-busy", "true");
+});
+
+// The back button can bring a page back as it was left.
+addEventListener("pageshow", () => document.querySelector("[data-once] [aria-busy]")?.removeAttribute("aria-busy"));
+
+// Once the session has ended, a fragment's address leads to the sign-in page, which is no fragment.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (new URL(detail.xhr.responseURL).pathname !== "/sign-in/") return;
+  detail.shouldSwap = false;
+  location.reload();
 });
 
 document.querySelector('[aria-invalid="true"]')?.focus();

@@ -1,9 +1,9 @@
 // Turns what was dropped or chosen into named files, and those into the requests that import them.
 
-/** @typedef {{file: File, name: string}} Named  `name` is the path inside what was dropped. */
+/** @typedef {{file: File, name: string, folder?: string}} Named  `name` is the path inside `folder`. */
 /** @typedef {{kind: "images" | "archive" | "book" | "table", files: Named[]}} Parcel */
 
-const BATCH_FILES = 50;
+const BATCH_FILES = 100;
 const BATCH_BYTES = 32 * 2 ** 20;
 const TABLE = /\.(csv|tsv|xlsx?|jsonl?|ndjson)$/i;
 
@@ -40,8 +40,8 @@ export function parcelsOf(given) {
 /** One dropped folder gives the names that a study file pointing at it would. @param {Named[]} files */
 function withoutCommonFolder(files) {
   const folder = files[0].name.slice(0, files[0].name.indexOf("/") + 1);
-  const shared = files.every(({ name }) => name.startsWith(folder));
-  return files.map(({ file, name }) => ({ file, name: shared ? name.slice(folder.length) : name }));
+  if (!files.every(({ name }) => name.startsWith(folder))) return files;
+  return files.map(({ file, name }) => ({ file, folder, name: name.slice(folder.length) }));
 }
 
 /** @param {Named[]} files @returns {Generator<Parcel>} */

@@ -13,6 +13,7 @@ let busy = false;
 function send({ kind, files }, onProgress) {
   const body = new FormData(form);
   body.set("kind", kind);
+  body.set("folder", files[0].folder ?? "");
   for (const { file, name } of files) {
     body.append("files", file);
     body.append("names", name);

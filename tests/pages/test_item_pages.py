@@ -18,10 +18,10 @@ def empty(make_study):
     return make_study(launch=False, images=0)
 
 
-def upload(researcher, study, files, kind="images"):
+def upload(researcher, study, files, kind="images", **more):
     sent = [SimpleUploadedFile(name.split("/")[-1], data) for name, data in files.items()]
     result = researcher.post(
-        study, "upload-items", {"kind": kind, "files": sent, "names": list(files)}
+        study, "upload-items", {"kind": kind, "files": sent, "names": list(files), **more}
     ).json()
     finish_jobs()
     return researcher.client.get(result["job"]).json() if "job" in result else result
@@ -41,6 +41,13 @@ def test_bad_files_are_listed_by_name_and_the_rest_are_kept(researcher, empty):
     assert sorted(empty.items.values_list("name", flat=True)) == ["a/1.png", "b/1.png"]
     assert sorted(line.split()[0] for line in result["refused"]) == sorted(bad)
     assert "text.jpg" in researcher.open(empty, "study-log").text
+
+
+def test_a_second_folder_with_the_same_file_names_adds_what_differs(researcher, empty):
+    upload(researcher, empty, {"1.png": picture(1), "2.png": picture(2)}, folder="cats/")
+    result = upload(researcher, empty, {"1.png": picture(3), "2.png": picture(2)}, folder="dogs/")
+    assert sorted(empty.items.values_list("name", flat=True)) == ["1.png", "2.png", "dogs/1.png"]
+    assert result["refused"] == ["dogs/2.png is a duplicate of 2.png."]
 
 
 def test_a_zip_brings_its_book_and_the_pairing_can_be_corrected(researcher, empty):

@@ -39,6 +39,13 @@ def _import(request: HttpRequest, study: Study) -> Imported:
     if importer := IMPORTERS.get(request.POST.get("kind", "")):
         with on_disk(files[0]) as path:
             return importer(study=study, path=path, actor=request.user)
+    # Cameras number the pictures of each folder alike, so a name that is taken gets its folder in front.
+    taken = set(
+        study.items.filter(name__in=[name for name in names if "\0" not in name]).values_list(
+            "name", flat=True
+        )
+    )
+    names = [request.POST.get("folder", "") + name if name in taken else name for name in names]
     with in_folder(files, names) as (folder, refused):
         result = import_images(study=study, path=folder, actor=request.user)
     result.refused += refused
