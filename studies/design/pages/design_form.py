@@ -80,7 +80,8 @@ class DesignForm(SpecForm):
     def adapt(self) -> None:
         limits = label_limits(len(self.study.spec.concepts), self.initial["design__labels"])
         self.fields["design__labels"].choices = limits  # type: ignore[attr-defined]
-        self.initial["design__second_pass__after_days"] = f"{self.study.spec.design.second_pass.after_days:g}"
+        days = "design__second_pass__after_days"
+        self.initial[days] = str(self.initial[days]).removesuffix(".0")
 
     def rows_count(self) -> bool:
         return bool(self["design__kind"].value() == "conditions")
