@@ -15,6 +15,8 @@ MEDIA_TYPES = {
     # Each figure as SVG and PNG, and each table as CSV and LaTeX.
     ".zip": "application/zip",
 }
+# Not a file: the report's body, for the site's own pages.
+PAGE = "page"
 
 
 def check_report_path(path: Path) -> None:
@@ -35,7 +37,7 @@ def write_report(document: Document, path: Path) -> None:
 
 
 def render(document: Document, extension: str) -> bytes:
-    """The report as a file of one of the MEDIA_TYPES."""
+    """The report as a file of one of the MEDIA_TYPES, or as PAGE."""
     if extension == ".json":
         return orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
@@ -43,5 +45,12 @@ def render(document: Document, extension: str) -> bytes:
     from studies.reports.content import outline
     from studies.reports.writers import bundle, html, pdf, xlsx
 
-    writers = {".html": html.page, ".pdf": pdf.pdf, ".xlsx": xlsx.workbook, ".zip": bundle.figures_and_tables}
+    if extension == PAGE:
+        return html.body(outline(document)).encode()
+    writers = {
+        ".html": html.page,
+        ".pdf": pdf.pdf,
+        ".xlsx": xlsx.workbook,
+        ".zip": bundle.figures_and_tables,
+    }
     return writers[extension](outline(document))

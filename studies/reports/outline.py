@@ -97,6 +97,12 @@ class Report:
                 figure.chart = figure.chart | {"title": _SIMULATED_TITLE}
 
 
+def remark_on(estimate: Mapping[str, Any]) -> str | None:
+    """Why an estimate lacks its value or its interval, or why the interval is not to be trusted."""
+    remark: str | None = estimate.get("reason") or estimate.get("caution")
+    return remark
+
+
 def tabulate(
     key: str,
     title: str,

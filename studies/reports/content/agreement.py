@@ -10,6 +10,7 @@ from studies.reports.charts.plots import Axis, Dot, intervals
 from studies.reports.content import measures
 from studies.reports.content.measures import BRIEF, COEFFICIENTS, SHARE, count
 from studies.reports.content.wording import (
+    INTERVALS,
     MOST_ROWS,
     Score,
     agreement_on,
@@ -28,7 +29,10 @@ from studies.reports.outline import Block, Cell, Column, Figure, Section, Table,
 CAUTION = "†"
 _RAW = ("percent_agreement", "positive_agreement", "negative_agreement")
 _CONFUSED = Column(
-    "Confused", "percent", 1, "Of the pairs of ratings that hold either label, the share that swap the two."
+    "Share of disagreements",
+    "percent",
+    1,
+    "Of all pairs of ratings that differ, the share that swap these two labels.",
 )
 
 
@@ -76,7 +80,7 @@ def overview(document: Document) -> Section | None:
         return section("agreement", "Agreement", finding(document), *_of_one_question(questions[0]))
     measure = headline(document)
     scores = ranked(Score(marked(each), agreement_on(each, measure)) for each in questions)
-    note = sentences("Lines are 95% intervals.", caution_note(questions))
+    note = sentences(INTERVALS, caution_note(questions))
     if len(scores) > MOST_ROWS:
         half = MOST_ROWS // 2
         note += f" The {half} highest and the {half} lowest of {len(scores)} are drawn."
@@ -106,7 +110,7 @@ def _of_one_question(question: Question) -> tuple[Figure | None, Table | None]:
         ],
     )
     chart = intervals(dots, agreement_axis("Agreement"))
-    return figure("agreement", "Agreement by each coefficient", chart, "Lines are 95% intervals."), table
+    return figure("agreement", "Agreement by each coefficient", chart, INTERVALS), table
 
 
 def _paradox(document: Document) -> str:
@@ -207,7 +211,7 @@ def label_blocks(
         ],
         most=10,
     )
-    note = sentences("Lines are 95% intervals.", cut_note(len(found), "labels"))
+    note = sentences(INTERVALS, cut_note(len(found), "labels"))
     return [
         reach and f"Taking each label{of} against the rest, α ran {reach}.",
         figure(key, f"Agreement on each label{of}", chart, note),

@@ -7,6 +7,7 @@ from studies.reports.content import measures
 from studies.reports.content.agreement import caution_note, marked
 from studies.reports.content.measures import ERROR, ICC, KAPPA, LAMBDA, PREVALENCE, SHARE, count
 from studies.reports.content.wording import (
+    INTERVALS,
     MOST_ROWS,
     Score,
     cut_note,
@@ -73,7 +74,7 @@ def prevalence(document: Document) -> Section | None:
             Axis(ERROR.title),
         ),
     )
-    note = sentences("Lines are 95% intervals.", cut_note(len(questions), "concepts"))
+    note = sentences(INTERVALS, cut_note(len(questions), "concepts"))
     return section(
         "prevalence",
         "Prevalence",
@@ -155,7 +156,7 @@ def classification(document: Document) -> Section | None:
         ],
         note=caution_note(questions),
     )
-    note = sentences("Lines are 95% intervals.", caution_note(questions))
+    note = sentences(INTERVALS, caution_note(questions))
     return section(
         "classification",
         "Classification",

@@ -74,3 +74,4 @@ MEAN_F = _number(
     "Mean F", "The overlap of two raters’ labels, each in turn the target; chance is not removed."
 )
 LABEL_ALPHA = _number("α", "Krippendorff’s α on this label against all the rest.")
+PAIRWISE = _number("Mean pairwise α", "The mean of α with each other rater who saw the same items.")

@@ -59,8 +59,8 @@ def _sample(document: Document) -> str:
         f"A further {counted(totals['repeats'], 'repeated reading')} served only for self-consistency."
         if totals["repeats"]
         else "",
-        f"A further {counted(totals['follow_up_ratings'], 'rating')} of uncertain {plural(document)} informed "
-        "the labels, and stayed out of the agreement coefficients."
+        f"A further {counted(totals['follow_up_ratings'], 'rating')} of uncertain {plural(document)} "
+        "informed the labels, and stayed out of the agreement coefficients."
         if totals["follow_up_ratings"]
         else "",
     )

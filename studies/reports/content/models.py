@@ -6,12 +6,12 @@ from studies.reports.charts.plots import Dot, intervals
 from studies.reports.content import measures
 from studies.reports.content.agreement import agreement_axis
 from studies.reports.content.measures import BRIEF, count
-from studies.reports.content.wording import named, sentences
+from studies.reports.content.wording import INTERVALS, named, sentences
 from studies.reports.outline import Column, Section, Table, figure, section, tabulate
 
 _MODEL = Column("Model")
-_WITH_PEOPLE = Column("With people", "number", meaning="The model’s mean Cohen’s κ with each person.")
-_AMONG = Column("Among people", "number", meaning="The mean Cohen’s κ of two people, as the yardstick.")
+_WITH_PEOPLE = Column("With people", "number", meaning="Cohen’s κ between the model and a person.")
+_AMONG = Column("Among people", "number", meaning="Cohen’s κ between two people, as the yardstick.")
 _WITH_LABELS = Column("With the consensus", "number", meaning="Cohen’s κ with the people’s probable labels.")
 _WINS = Column(
     "Winning rate", "percent", 0, "The share of people whom the model could replace; half or more passes."
@@ -57,7 +57,7 @@ def models(document: Document) -> Section | None:
         "models",
         "Models as raters",
         *map(_finding, found),
-        figure("models", "Models beside people", chart, "Lines are 95% intervals."),
+        figure("models", "Models beside people", chart, INTERVALS),
         overall,
         _stand_in_test(found),
         *_details(found),

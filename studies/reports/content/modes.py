@@ -6,7 +6,15 @@ from studies.reports.charts.plots import Dot, intervals
 from studies.reports.content import measures
 from studies.reports.content.agreement import agreement_axis, caution_note, marked
 from studies.reports.content.measures import BRIEF, KAPPA, NUMBER, count
-from studies.reports.content.wording import MODES, cut_note, direction, names, outcome_of, sentences
+from studies.reports.content.wording import (
+    INTERVALS,
+    MODES,
+    cut_note,
+    direction,
+    names,
+    outcome_of,
+    sentences,
+)
 from studies.reports.outline import Column, Section, Table, figure, section, tabulate
 
 MOST_CONCEPTS = 30
@@ -73,7 +81,7 @@ def modes(document: Document) -> Section | None:
         note=sentences("The p-values are not adjusted for the number of concepts.", caution_note(questions)),
     )
     left_out = [each["name"] for each in questions if not each["comparable"]]
-    note = sentences("Lines are 95% intervals.", cut_note(len(questions), "concepts", MOST_CONCEPTS))
+    note = sentences(INTERVALS, cut_note(len(questions), "concepts", MOST_CONCEPTS))
     return section(
         "modes",
         "Agreement by mode and vocabulary",

@@ -11,7 +11,6 @@ from studies.reports.outline import Block, Column, Section, Table, figure, secti
 from studies.reports.text import counted
 
 MOST_RATERS = 30
-_MEAN = Column("Mean pairwise α", "number", meaning="The mean of α with each rater who saw the same items.")
 _SPREAD = Column(
     "SD", "number", meaning="The standard deviation: how much the values differ around their mean."
 )
@@ -53,7 +52,7 @@ def _pair_blocks(place: int, on: str, pairwise: Pairwise) -> list[Block | None]:
             (count("Rank"), lambda row: row[0]),
             (RATER, lambda row: row[1]["name"]),
             (count("Partners"), lambda row: row[1]["partners"]),
-            (_MEAN, lambda row: row[1]["mean"]),
+            (measures.PAIRWISE, lambda row: row[1]["mean"]),
             (_SPREAD, lambda row: row[1]["sd"]),
             (NUMBER.called("Mean, rare labels folded"), lambda row: row[1]["folded"]),
         ],

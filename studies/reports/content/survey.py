@@ -6,7 +6,7 @@ from studies.reports.content import measures
 from studies.reports.content.agreement import caution_note, marked
 from studies.reports.content.classes import correlation_of
 from studies.reports.content.measures import BRIEF, KAPPA, count
-from studies.reports.content.wording import Score, sentences, span
+from studies.reports.content.wording import INTERVALS, Score, sentences, span
 from studies.reports.outline import Block, Column, Section, figure, section, tabulate
 from studies.reports.text import counted
 
@@ -54,9 +54,7 @@ def survey(document: Document) -> Section | None:
         ],
         note=caution_note([question for question, _ in asked]),
     )
-    drawn = figure(
-        "difficulty", "Agreement against the difficulty that raters felt", chart, "Lines are 95% intervals."
-    )
+    drawn = figure("difficulty", "Agreement against the difficulty that raters felt", chart, INTERVALS)
     return section("survey", "Survey", finding, drawn, table, *_own_questions(found))
 
 

@@ -12,6 +12,7 @@ from studies.reports.text import isolated, listed, shorten
 
 # Charts with more rows than this no longer fit a page. The tables beside them hold the rest.
 MOST_ROWS = 50
+INTERVALS = "Lines are 95% intervals."
 MODES: dict[Mode, str] = {"single": "Single mode", "multi": "Multi mode"}
 
 

@@ -4,7 +4,7 @@ import hashlib
 import io
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import PurePosixPath
-from typing import IO, Any
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import orjson
@@ -33,7 +33,7 @@ class _Pipe(io.RawIOBase):
 
 
 def zip_chunks(
-    about: About, examples: Iterable[tuple[Example, str]], open_image: Callable[[str], IO[bytes]]
+    about: About, examples: Iterable[tuple[Example, str]], read_image: Callable[[str], bytes]
 ) -> Iterator[bytes]:
     """Each example comes with its image's name in the media store, or with an empty one."""
     pipe, digest, count = _Pipe(), hashlib.sha256(), 0
@@ -50,8 +50,7 @@ def zip_chunks(
                 count += 1
                 yield from pipe.drain()
         for image, path in paths.items():
-            with open_image(image) as source:
-                archive.writestr(path, source.read(), ZIP_STORED)
+            archive.writestr(path, read_image(image), ZIP_STORED)
             yield from pipe.drain()
         archive.writestr("README.md", data_card(about, count))
         described = croissant(

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from studies.reports.outline import Cell, Column, Table
+from studies.reports.outline import Cell, Column, Table, remark_on
 
 Value = str | int | float | None
 
@@ -14,14 +14,16 @@ def flatten(table: Table) -> tuple[list[Column], list[list[Value]]]:
         cells = [row[place] for row in table.rows]
         columns.append(column)
         values.append([cell["value"] if isinstance(cell, Mapping) else cell for cell in cells])
-        for part, title in [("low", "95% low"), ("high", "95% high"), ("reason", "note")]:
+        for part, title in [("low", "95% low"), ("high", "95% high"), ("note", "note")]:
             found = [_part(cell, part) for cell in cells]
             if any(value is not None for value in found):
-                kind = "text" if part == "reason" else column.kind
+                kind = "text" if part == "note" else column.kind
                 columns.append(Column(f"{column.title}, {title}", kind, column.digits))
                 values.append(found)
     return columns, [list(row) for row in zip(*values, strict=True)]
 
 
 def _part(cell: Cell, part: str) -> Value:
-    return cell.get(part) if isinstance(cell, Mapping) else None
+    if not isinstance(cell, Mapping):
+        return None
+    return remark_on(cell) if part == "note" else cell.get(part)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from studies.reports import numbers
-from studies.reports.outline import SIMULATED, Block, Cell, Column, Figure, Report, Table
+from studies.reports.outline import SIMULATED, Block, Cell, Column, Figure, Report, Table, remark_on
 from studies.reports.text import one_line, shorten
 
 LONGEST_CELL = 400
@@ -70,7 +70,7 @@ def _cell(cell: Cell, column: Column, reasons: dict[str, int]) -> dict[str, Any]
         return shown | {"text": shorten(one_line(cell), LONGEST_CELL)}
     if not isinstance(cell, Mapping):
         return shown | {"text": numbers.number(cell, column)}
-    if reason := cell.get("reason"):
+    if reason := remark_on(cell):
         shown["mark"] = str(reasons.setdefault(reason, len(reasons) + 1))
     if cell["value"] is None:
         return shown | {"text": "n/a"}

@@ -1,0 +1,22 @@
+"""Where a study's analysis stands, for the results page and the overview's panel."""
+
+from typing import Any
+
+from studies.analysis.models import BULKY
+from studies.analysis.runs import has_newer_answers, latest_analysis
+from studies.design.access import Visitor, role_in
+from studies.design.models import Role, Study
+
+
+def standing(study: Study, user: Visitor) -> dict[str, Any]:
+    newest = study.analyses.defer(*BULKY).select_related("job", "learning_job").first()
+    latest = latest_analysis(study)
+    jobs = [newest.job, newest.learning_job] if newest else []
+    return {
+        "study": study,
+        "can_analyse": role_in(study, user) >= Role.EDITOR,
+        "job": next((job for job in jobs if job and not job.succeeded), None),
+        "latest": latest,
+        "outdated": bool(latest and has_newer_answers(latest)),
+        "erased": bool(newest and newest.erased),
+    }
