@@ -98,7 +98,7 @@ def _load(name: str, data: bytes, *, kind: str) -> pyvips.Image:
 
 
 def _in_visible_range(image: pyvips.Image) -> pyvips.Image:
-    """Instruments store 12-bit counts in 16 bits, or any numbers in 32. As they stand, these show as blank."""
+    """Instruments store 12-bit counts in 16 bits, or any numbers in 32. Unscaled, these look blank."""
     if image.format == "ushort":
         return image if image.max() >= 4096 else (image * 16).cast("ushort")
     low, high = min(image.min(), 0), image.max()

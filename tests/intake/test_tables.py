@@ -106,6 +106,11 @@ def test_a_table_past_a_limit_is_refused(saved, monkeypatch, limit, name):
         rows_in(saved([["item", "a", "b"], *[["1", "2", "3"]] * 3], name))
 
 
+def test_json_with_a_new_key_on_each_line_is_refused_before_it_fills_the_memory(saved):
+    with pytest.raises(InputError, match="more than 200,000,000 cells"):
+        rows_in(saved("".join(f'{{"key{n}": 1}}\n' for n in range(200_000)), "a.jsonl"))
+
+
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.text('ab,,"\n é\x85#', max_size=14))
 def test_the_fast_path_gives_what_the_csv_module_gives_or_nothing(text):

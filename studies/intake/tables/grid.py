@@ -1,8 +1,8 @@
 """The cells of a file as text, before any row is taken for the header."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from unicodedata import normalize
 
@@ -38,10 +38,9 @@ def clean(cell: str) -> str:
 
 def grid_of(name: str, rows: Iterable[Sequence[str]]) -> Grid:
     """Rows of any length as columns. Only a batch of rows is held as strings at a time."""
-    remaining = iter(rows)
     parts: list[list[Column[str]]] = []
     lengths: list[int] = []
-    while batch := list(islice(remaining, max(100, _CELLS_AT_ONCE // (len(parts) or 10)))):
+    for batch in _batches(rows):
         before = len(lengths)
         lengths += map(len, batch)
         width = max(len(parts), *lengths[before:])
@@ -51,6 +50,18 @@ def grid_of(name: str, rows: Iterable[Sequence[str]]) -> Grid:
             part.append(Column.of(cells) if cells else _blank(len(batch)))
     columns = [Column.joined(part).map(clean) for part in parts]
     return Grid(columns, np.arange(1, len(lengths) + 1), np.array(lengths, np.intp))
+
+
+def _batches(rows: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
+    batch, cells = [], 0
+    for row in rows:
+        batch.append(row)
+        cells += len(row) + 1
+        if cells > _CELLS_AT_ONCE:
+            yield batch
+            batch, cells = [], 0
+    if batch:
+        yield batch
 
 
 def check_size(name: str, *, rows: int, columns: int) -> None:

@@ -10,13 +10,14 @@ import numpy as np
 
 from studies.errors import InputError
 from studies.intake.tables.columns import Column
-from studies.intake.tables.grid import Grid, clean, grid_of
+from studies.intake.tables.grid import Grid, check_size, clean, grid_of
 
 Record = dict[str, Any]
 Unpack = Callable[[Record], Iterable[Record]]
 
 # Numbers keep their spelling, as in a CSV file: an id of twenty digits stays whole.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+_MANY_KEYS = 1000
 _BETWEEN = re.compile(r"(?:[\s,\ufeff]+|//[^\r\n]*)*+")
 _START = re.compile(_BETWEEN.pattern + r'(?:\[\s*)?\{\s*["}]')
 
@@ -32,12 +33,15 @@ def read_records(name: str, text: str, unpack: Unpack | None = None) -> Grid:
     """
     keys: dict[str, int] = {}
     lines = [0]
+    last_line = text.rstrip().count("\n") + 1
 
     def rows() -> Iterator[list[str]]:
         for line, record in _records(name, text):
             for row in unpack(record) if unpack else [record]:
                 cells = {keys.setdefault(key, len(keys)): cell for key, cell in _flatten(row)}
                 lines.append(line)
+                if len(keys) > _MANY_KEYS:  # Each new key is a column, so a small file can be a huge table.
+                    check_size(name, rows=len(lines) * last_line // line, columns=len(keys))
                 yield [cells.get(index, "") for index in range(len(keys))]
 
     try:

@@ -155,7 +155,7 @@ def in_page_words(message: str) -> str:
         field = ReadingForm.base_fields.get(name)
         return f"“{field.label}”" if field else option[0]
 
-    return re.sub(r"(?<=[( ])--([a-z-]+)(?: raters-in-rows)?", label, message)
+    return re.sub(r"(?<=[( ])--([a-z-]+)(?: raters-in-rows| wide)?", label, message)
 
 
 def _typed(names: Sequence[str]) -> str:
