@@ -4,7 +4,7 @@ from studies.analysis.models import Analysis
 
 
 class Rendering(models.Model):
-    """An analysis's report in one form, kept so that its charts are drawn once. It can always be made anew."""
+    """One form of a report, kept so that its charts are drawn once. It can always be made anew."""
 
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="+", db_index=False)
     form = models.CharField(max_length=10, help_text="A file extension, or `page` for the site's own page.")
