@@ -26,7 +26,8 @@ from tests.support.waiting import wait_for
 
 ROOT = Path(__file__).resolve().parents[2]
 RATERLAB = (sys.executable, "-m", "annotation_site")
-OWN_VARIABLES = ("RATERLAB_", "DATABASE_URL", "REDIS_URL", "DJANGO_", "AWS_")
+# Without a bytecode cache each of the many processes would take seconds to start.
+NOT_INHERITED = ("RATERLAB_", "DATABASE_URL", "REDIS_URL", "DJANGO_", "AWS_", "PYTHONDONTWRITEBYTECODE")
 
 
 class Site:
@@ -37,7 +38,7 @@ class Site:
         self.data = self.folder / "data"
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith(OWN_VARIABLES)}
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)}
         self.environment = (
             inherited | {"RATERLAB_DATA": str(self.data), "PYTHONPATH": str(ROOT)} | environment
         )
