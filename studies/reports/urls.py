@@ -13,5 +13,5 @@ of_a_study = [
 urlpatterns = [
     path("studies/<slug:slug>/", include(of_a_study)),
     path("reports/", views.all_reports, name="all-reports"),
-    path("", include("studies.reports.uploads.urls")),
+    path("", include("studies.reports.markup_page")),
 ]
