@@ -11,6 +11,8 @@ import click
 from studies.errors import InputError
 
 if TYPE_CHECKING:
+    from studies.analysis.results.document import Document
+    from studies.analysis.results.files import Summary
     from studies.intake.ratings import RatingsFile
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -62,18 +64,18 @@ def analyse(
     FILE is a long or wide table (CSV, TSV, XLSX, JSON Lines), or an export of Raterlab, Label Studio or
     Potato. Its shape and columns are worked out and printed. The options from --shape on correct them.
     """
-    from studies.analysis.results.files import summarise_file
-
     from annotation_site.commands.summary import summary_lines
+    from studies.analysis.results.files import summarise_file
     from studies.intake.cells import typed_list
     from studies.intake.ratings import ReadOptions, read_ratings
 
     _check_targets([file, texts], output, labels_path)
     ratings = read_ratings(file, ReadOptions(categories=typed_list(categories), **reading))
+    summary: Summary | Document
     if output or labels_path or texts:
         summary = _write_results(ratings, output, labels_path, texts=texts, language=language, seed=seed)
     else:
-        summary = summarise_file(ratings)
+        summary = summarise_file(ratings, seed)
     for line in (f"{ratings.name}: {ratings.description}", *summary_lines(summary)):
         _say(line)
     for note in summary["notes"]:
@@ -103,9 +105,8 @@ def _write_results(
     texts: Path | None,
     language: str,
     seed: int,
-) -> Any:
+) -> Document:
     from studies.analysis.results.files import LABEL_COLUMNS, analyse_file
-
     from studies.csv_text import csv_chunks
     from studies.intake.items import read_texts
     from studies.reports.formats import write_report

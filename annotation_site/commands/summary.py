@@ -31,6 +31,10 @@ def summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
         if question["kind"] == "binary":
             yield from (_line(column, question["latent_classes"][name]) for name, column in _LATENT.items())
         yield from (f"  {flag['text']}" for flag in question["flags"])
+    if learned := summary.get("learnability"):
+        yield from ("", "Learnability: mean AUC of the raters' classifiers, cross-validated")
+        yield from (_line(Column(one["name"], "number"), one["auc"]) for one in learned["concepts"])
+        yield from (f"  {one['name']}: {one['reason']}" for one in learned["skipped"])
 
 
 def _line(column: Column, estimate: Mapping[str, Any]) -> str:

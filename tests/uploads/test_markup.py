@@ -4,9 +4,9 @@ import pytest
 from django.urls import reverse
 from lxml import etree
 from PIL import Image
+
 from studies.analysis.labels import adjudicate
 from studies.analysis.runs import current_analysis
-
 from studies.design.items import import_images
 from studies.design.passages import import_tei
 from studies.design.spec import parse_spec

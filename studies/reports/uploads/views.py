@@ -1,6 +1,5 @@
 """Upload a ratings file, check how it was read, and get its report."""
 
-import io
 from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any, cast
@@ -11,12 +10,13 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST
 
 from studies.reports import formats
+from studies.reports.downloads import Download
 from studies.reports.uploads import store, tasks
 from studies.reports.uploads.forms import ReadingForm, UploadForm
 from studies.reports.uploads.models import Upload
@@ -82,18 +82,16 @@ def report(request: HttpRequest, key: UUID) -> HttpResponse:
 
 
 @login_required
-def download(request: HttpRequest, key: UUID, name: str) -> FileResponse:
+def download(request: HttpRequest, key: UUID, name: str) -> StreamingHttpResponse:
     upload = upload_for(request, key)
     if name not in DOWNLOADS:
         raise Http404
-    extension = PurePath(name).suffix
+    kind, extension = PurePath(name).stem, PurePath(name).suffix
     if name == tasks.LABELS:
-        data, media_type = _result(upload, name), "text/csv; charset=utf-8"
+        data = _result(upload, name)
     else:
-        document = orjson.loads(_result(upload, tasks.DOCUMENT))
-        data, media_type = formats.render(document, extension), formats.MEDIA_TYPES[extension]
-    file_name = f"{PurePath(upload.name).stem}-{name}"
-    return FileResponse(io.BytesIO(data), as_attachment=True, filename=file_name, content_type=media_type)
+        data = formats.render(orjson.loads(_result(upload, tasks.DOCUMENT)), extension)
+    return Download(f"{PurePath(upload.name).stem}-{kind}", extension, [data]).response()
 
 
 @login_required
