@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock
 
+# uv writes no bytecode, so without Python's own cache every start would compile Django and scipy anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test test-slow test-postgres lint bench lock dev
 
 run: .venv/.run
