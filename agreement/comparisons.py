@@ -84,16 +84,17 @@ def _combine(terms: list[Jackknife], weights: list[float]) -> Estimate:
         return Estimate.undefined(NO_SPREAD)
     subsets, subset_dfs = _variances([term.subsets for term in terms], weights)
     teams, team_dfs = _variances([term.teams for term in terms], weights)
-    excess = max(teams.sum() - _variances([term.cells for term in terms], weights)[0].sum(), 0)
-    variances = np.concatenate([subsets, teams * excess / (teams.sum() or 1)])
-    df = satterthwaite(variances, np.concatenate([subset_dfs, team_dfs]))
+    cells, _ = _variances([term.cells for term in terms], weights)
+    # The subtraction can overshoot in a small study, so the smaller direction is the least that it may give.
+    variance = max(subsets.sum() + teams.sum() - cells.sum(), min(subsets.sum(), teams.sum()))
+    df = min(satterthwaite(*part) for part in ((subsets, subset_dfs), (teams, team_dfs)) if len(part[0]))
     caution = next((term.whole.caution for term in terms if term.whole.caution), None)
     if caution is None and team_dfs.min() + 1 < FEW_PARTS:
         caution = (
             f"Only {team_dfs.min() + 1:.0f} sets of raters stand behind this, too few to trust the interval."
         )
     value = float(np.dot(weights, [term.whole.value for term in terms]))
-    return Estimate(value, None, math.sqrt(variances.sum()), caution, df)
+    return Estimate(value, None, math.sqrt(variance), caution, df)
 
 
 def _variances(terms: list[Shifts], weights: list[float]) -> tuple[Floats, Floats]:

@@ -12,9 +12,9 @@ from agreement.arrays import Floats, quotient, sums
 from agreement.estimate import Estimate
 from agreement.sample import Formula, Linear, Sample
 
-FEW_ITEMS = 50
+FEW_ITEMS = 80
 FEW_EXAMPLES = 15
-FEW_DISAGREEMENTS = 8
+FEW_DISAGREEMENTS = 10
 
 NO_PAIRS = "No item was rated by two raters."
 ONE_ITEM = "Only one item was rated by two raters."

@@ -1,0 +1,175 @@
+"""Simulated studies with a known truth: do 95% intervals cover it, and does the mode test keep its level?"""
+
+import argparse
+import os
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+import agreement
+from agreement import Ratings
+
+POPULATION = 300_000
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Each rater copies an item's true label with their own probability, and otherwise guesses."""
+
+    name: str
+    items: int
+    accuracy: tuple[float, ...]
+    shares: tuple[float, ...]
+    coefficients: dict
+    missing: float = 0
+    labels: tuple = ()
+
+    def draw(self, generator, items):
+        shape, scale = (items, len(self.accuracy)), len(self.shares)
+        truth, guess = (generator.choice(scale, size, p=self.shares) for size in ((items, 1), shape))
+        label = np.where(generator.random(shape) < self.accuracy, truth, guess)
+        item, rater = np.nonzero(generator.random(shape) >= self.missing)
+        return Ratings.from_codes(item, rater, label[item, rater], categories=self.labels or range(scale))
+
+
+NOMINAL = {
+    "percent agreement": agreement.percent_agreement,
+    "Fleiss κ": agreement.fleiss_kappa,
+    "α": agreement.krippendorff_alpha,
+    "AC1": agreement.gwet_ac,
+}
+BINARY = NOMINAL | {"ICC(1,k)": agreement.icc, "positive agreement": agreement.positive_agreement}
+PAIR = {
+    "Cohen κ": agreement.cohen_kappa,
+    "Brennan–Prediger": agreement.brennan_prediger,
+    "Fleiss κ": agreement.fleiss_kappa,
+}
+ORDERED = {
+    "ordinal α": partial(agreement.krippendorff_alpha, distance="ordinal"),
+    "interval α": partial(agreement.krippendorff_alpha, distance="interval"),
+    "linear κ": partial(agreement.fleiss_kappa, weights="linear"),
+    "ICC(1,k)": agreement.icc,
+}
+TWO_WAY = {"ICC(2,1)": partial(agreement.icc, form="2"), "ICC(3,k)": partial(agreement.icc, form="3k")}
+OVERLAP = {
+    "MASI α": partial(agreement.krippendorff_alpha, distance="masi"),
+    "MASI Conger κ": partial(agreement.conger_kappa, weights="masi"),
+    "mean F": agreement.mean_f,
+}
+FIVE, FOUR = (0.1, 0.2, 0.3, 0.25, 0.15), (0.7, 0.8, 0.85, 0.9)
+SETS = tuple(map(frozenset, ["", "a", "ab", "bc", "c"]))
+SETTINGS = [
+    Setting("300 items, 4 raters, 30% yes", 300, FOUR, (0.7, 0.3), BINARY),
+    Setting("300 items, 4 raters, 7% yes", 300, FOUR, (0.93, 0.07), BINARY),
+    Setting("300 items, 4 raters, 1.5% yes", 300, FOUR, (0.985, 0.015), {"Fleiss κ": agreement.fleiss_kappa}),
+    Setting("300 items, 4 raters, κ of 0.9", 300, (0.95,) * 4, (0.7, 0.3), BINARY),
+    Setting("100 items, 2 raters, 40% yes", 100, (0.6, 0.8), (0.6, 0.4), PAIR),
+    Setting("80 items, 3 raters, 5 labels, κ of 0.15", 80, (0.3, 0.4, 0.5), FIVE, NOMINAL),
+    Setting("150 items, 4 raters, 40% missing, 5 labels", 150, FOUR, FIVE, NOMINAL, missing=0.4),
+    Setting("100 items, 4 raters, 5 points", 100, FOUR, FIVE, ORDERED),
+    Setting("200 items, 4 raters, 20% missing, 5 points", 200, FOUR, FIVE, TWO_WAY, missing=0.2),
+    Setting("120 items, 4 raters, label sets", 120, FOUR, FIVE, OVERLAP, labels=SETS),
+    Setting("20 items, 4 raters, 30% yes", 20, FOUR, (0.7, 0.3), {"Fleiss κ": agreement.fleiss_kappa}),
+]
+
+
+def coverage(setting, studies):
+    """A row of the table: the share of estimates flagged, and the coverage of the others per coefficient."""
+    generator = np.random.default_rng(0)
+    population = setting.draw(generator, POPULATION)
+    truths = {name: coefficient(population).value for name, coefficient in setting.coefficients.items()}
+    covered = {name: [] for name in truths}
+    for _ in range(studies):
+        ratings = setting.draw(generator, setting.items)
+        for name, coefficient in setting.coefficients.items():
+            estimate = coefficient(ratings)
+            if not estimate.reason and not estimate.caution:
+                low, high = estimate.interval()
+                covered[name].append(low <= truths[name] <= high)
+    flagged = 1 - sum(map(len, covered.values())) / studies / len(covered)
+    shares = ", ".join(f"{name} {np.mean(hits):.1%}" for name, hits in covered.items() if len(hits) >= 100)
+    return f"| {setting.name} | {flagged:.0%} | {shares or 'none left'} | 93% to 97% |"
+
+
+def rotation(generator, *, spread, loss=0.0, seats=20, k=5, size=60):
+    """The published rotation: per mode, a `Ratings` for each of 2k concepts.
+
+    Raters differ in skill by `spread` on the logit scale, and multi mode costs them `loss`.
+    """
+    skill = generator.normal(2.6, spread, 4 * k)
+    present = generator.permutation(4 * k) < seats
+    place, modes = np.arange(k * size), ([], [])
+    for vocabulary, prevalence in enumerate((0.15, 0.3)):
+        for concept in range(k):
+            truth, ease = generator.random(k * size) < prevalence, generator.normal(0, 0.7, k * size)
+            for mode, seat in enumerate(((place // size - concept) % k, place // size)):
+                groups = 2 * (vocabulary ^ mode) + np.arange(2)
+                rater = seat[:, None] + k * groups
+                right = generator.logistic(size=rater.shape) < skill[rater] + ease[:, None] - mode * loss
+                item, column = np.nonzero(present[rater])
+                label = (right == truth[:, None])[item, column]
+                named = item + vocabulary * k * size
+                modes[mode].append(Ratings.from_codes(named, rater[item, column], label, categories=(0, 1)))
+    return modes
+
+
+def cohorts(generator, *, spread, raters=5, items=150):
+    """Two conditions with raters of their own, who all judge the same items."""
+    truth = generator.random((items, 1)) < 0.3
+    right = generator.logistic(size=(items, 2 * raters)) < generator.normal(2.6, spread, 2 * raters)
+    every = Ratings.from_wide((right == truth).astype(int))
+    return [[every.select(raters=range(start, start + raters))] for start in (0, raters)]
+
+
+ONE, VOCABULARY, ALL = slice(-1, None), slice(-5, None), slice(None)
+LEVEL = "at most 6.5%"
+TRIALS = [
+    ("One concept, skill SD 0.7", partial(rotation, spread=0.7), ONE, 2, LEVEL),
+    ("One concept, skill SD 1", partial(rotation, spread=1), ONE, 2, LEVEL),
+    ("One vocabulary, skill SD 1", partial(rotation, spread=1), VOCABULARY, 1, LEVEL),
+    (
+        "One vocabulary, skill SD 1, 16 of 20 seats",
+        partial(rotation, spread=1, seats=16),
+        VOCABULARY,
+        0.5,
+        LEVEL,
+    ),
+    ("Both vocabularies, skill SD 1", partial(rotation, spread=1), ALL, 0.5, LEVEL),
+    ("Two cohorts of 5 raters, skill SD 1", partial(cohorts, spread=1), ALL, 0.5, LEVEL),
+    (
+        "Both vocabularies, skill SD 0.7, a true loss",
+        partial(rotation, spread=0.7, loss=0.8),
+        ALL,
+        0.1,
+        "power",
+    ),
+]
+
+
+def rejections(trial, studies):
+    name, draw, concepts, share, goal = trial
+    generator, p_values = np.random.default_rng(0), []
+    for _ in range(round(studies * share)):
+        first, second = draw(generator)
+        p_values.append(agreement.compare_agreement(first[concepts], second[concepts]).p_value)
+    tested = np.array([p for p in p_values if p is not None])
+    return f"| {name} | {len(tested):,} | {(tested < 0.05).mean():.1%} | {goal} |"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="a twentieth of the studies")
+    studies = 200 if parser.parse_args().quick else 4000
+    with ProcessPoolExecutor(os.cpu_count()) as pool:
+        tests = pool.map(partial(rejections, studies=studies // 4), TRIALS)
+        intervals = pool.map(partial(coverage, studies=studies), SETTINGS)
+        print(f"| {studies:,} studies each | Flagged | Coverage of the rest | Goal |\n|---|---|---|---|")
+        print(*intervals, sep="\n")
+        print("\n| Test of a difference in κ | Studies | Found at 5% | Goal |\n|---|---|---|---|")
+        print(*tests, sep="\n")
+
+
+if __name__ == "__main__":
+    main()
