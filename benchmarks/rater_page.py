@@ -35,7 +35,7 @@ GOALS = {
 # Notes the first frame in which another loaded image is visible, and each press of the key that goes on.
 # The notes outlive the page, since Potato loads a new one for each item.
 WATCH = """(address, key) => {
-  const notes = (window.notes = JSON.parse(sessionStorage.notes ?? '{"frames": [], "presses": [], "source": ""}'));
+  const notes = (window.notes = JSON.parse(sessionStorage.notes ?? '{"frames": [], "presses": []}'));
   const keep = () => (sessionStorage.notes = JSON.stringify(notes));
   const isShown = (image) =>
     (image.src.includes(address) || image.src.startsWith("blob:")) && image.complete && image.naturalWidth &&
@@ -56,7 +56,8 @@ WATCH = """(address, key) => {
 WEIGH = """(address) => {
   const parts = ["navigation", "resource"].flatMap((type) => performance.getEntriesByType(type));
   const counted = parts.filter(({name}) => !name.includes(address) && !name.startsWith("blob:"));
-  return ["transferSize", "decodedBodySize"].map((size) => counted.reduce((sum, part) => sum + part[size], 0));
+  const total = (size) => counted.reduce((sum, part) => sum + part[size], 0);
+  return [total("transferSize"), total("decodedBodySize")];
 }"""
 
 

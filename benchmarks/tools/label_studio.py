@@ -28,7 +28,7 @@ class LabelStudio(Tool):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self.bin = peer_environment("label-studio", "label-studio==1.23.2")
-        self.project, self.tasks = 0, list[int]()
+        self.project, self.tasks, self._answers_before = 0, list[int](), 0
 
     def command(self) -> list[str | Path]:
         address = ["--internal-host", "127.0.0.1", "-p", str(self.port)]
@@ -64,7 +64,7 @@ class LabelStudio(Tool):
                 self.tasks += done.raise_for_status().json()["task_ids"]
 
     def import_answers(self, answers: Sequence[Sequence[Sequence[str]]]) -> None:
-        """Adds tasks with their answers, by item and rater. Saving thousands one by one would take too long."""
+        """Adds tasks with their answers, by item and rater. Saving thousands singly takes too long."""
         tasks = [
             {"data": {"image": f"/{item}.jpg"}, "annotations": [_annotation(labels) for labels in by_rater]}
             for item, by_rater in enumerate(answers)

@@ -32,6 +32,9 @@ class RaterEndpoint(APIView):
             return Response({"detail": "The request does not have the expected form."}, status=400)
         return super().handle_exception(exc)
 
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple[JSONRenderer, str]:
+        return JSONRenderer(), JSONRenderer.media_type
+
     @property
     def default_response_headers(self) -> dict[str, str]:
         return {"Cache-Control": "no-store"}

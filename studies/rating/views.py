@@ -1,8 +1,8 @@
 """The rater's page and what it fetches, for a rater's link and for a researcher's preview alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any
 
 from django.contrib import messages
@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 from studies.design.access import study_for
 from studies.design.media import image_response
 from studies.design.models import Item, Study
-from studies.design.plans.types import BlockPlan
+from studies.design.plans.types import BlockPlan, Plan
 from studies.design.seats import plan_of
 from studies.errors import InputError
 from studies.rating import script
@@ -63,12 +63,18 @@ def for_rater(view: View) -> View:
     return require_safe(explains_wrong_links(found))
 
 
+@lru_cache(maxsize=8)
+def _preview_plan(study: Study, seat: int, version: Hashable) -> Plan:
+    """Every image of a preview needs the plan, and a large draft's takes long to work out."""
+    return plan_of(study, seat=seat)
+
+
 def for_preview(view: View) -> View:
     @wraps(view)
     def found(request: HttpRequest, slug: str, seat: int, **place: Any) -> HttpResponse:
         study = study_for(request.user, slug)
         try:
-            plan = plan_of(study, seat=seat)
+            plan = _preview_plan(study, seat, (study.key, study.items_revision, study.spec))
         except InputError as error:
             messages.error(request, str(error))
             return redirect(study)

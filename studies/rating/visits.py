@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from typing import Annotated, NamedTuple
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import Q, QuerySet
 from pydantic import BaseModel, Field, StrictBool, StrictInt, ValidationError
 
 from studies import limits
 from studies.design.plans.types import BlockPlan
 from studies.errors import InputError
+from studies.rating.commits import committed
 from studies.rating.course import DAY_MS
 from studies.rating.models import Rater, State, Visit, now_ms
 from studies.rating.standing import Standing
@@ -75,20 +76,31 @@ def record_by_code(*, code: str, visits: Sequence[object]) -> Receipt:
     """The same for a caller that has only the link. Raises Rater.DoesNotExist."""
     if len(visits) > limits.BATCH_VISITS:
         raise InputError(f"Send at most {limits.BATCH_VISITS} visits at a time.", field="visits")
-    receipt, readable = Receipt(), []
+    readable, unreadable = [], {}
     for index, given in enumerate(visits):
         try:
             readable.append((index, NewVisit.model_validate(given)))
         except ValidationError as error:
             first = error.errors()[0]
-            receipt.refused[index] = f"{'.'.join(map(str, first['loc'])) or 'visit'}: {first['msg']}."
-    with transaction.atomic():
-        batch = _Batch(Standing.lock(code))
-        for index, visit in sorted(readable, key=lambda entry: entry[1].made_at):
-            if verdict := batch.take(visit):
-                (receipt.refused if verdict.final else receipt.early)[index] = verdict.reason
-        batch.close()
-    standing = batch.standing
+            unreadable[index] = f"{'.'.join(map(str, first['loc'])) or 'visit'}: {first['msg']}."
+    readable.sort(key=lambda entry: entry[1].made_at)
+    if (receipt := committed(lambda: _store(code, readable))) is None:
+        raise Rater.DoesNotExist
+    receipt.refused |= unreadable
+    return receipt
+
+
+def _store(code: str, visits: Sequence[tuple[int, NewVisit]]) -> Receipt | None:
+    try:
+        standing = Standing.lock(code)
+    except Rater.DoesNotExist:
+        # Raising here would roll back the saves that share this commit.
+        return None
+    batch, receipt = _Batch(standing), Receipt()
+    for index, visit in visits:
+        if verdict := batch.take(visit):
+            (receipt.refused if verdict.final else receipt.early)[index] = verdict.reason
+    batch.close()
     receipt.status, receipt.resumes_ms = standing.status, standing.resumes_ms
     if standing.at_block is not None:
         receipt.reached = standing.at_block, standing.at_position

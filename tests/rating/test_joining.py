@@ -1,11 +1,8 @@
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from threading import Barrier
 
 import pytest
 from django.core import serializers
-from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
@@ -16,7 +13,7 @@ from studies.rating.participants import finished_csv
 from studies.rating.steps import finish_rating, withdraw
 from studies.rating.visits import record_visits
 from tests.support.pictures import vocabularies
-from tests.support.rating import answer_all, started, visit
+from tests.support.rating import answer_all, at_once, started, visit
 
 pytestmark = pytest.mark.django_db
 
@@ -35,17 +32,8 @@ def rater_of(response):
 @pytest.mark.django_db(transaction=True)
 def test_fifty_simultaneous_joins_fill_twenty_seats_exactly_once(make_study):
     study = make_study(images=10, vocabularies=vocabularies(5, 5))
-    together = Barrier(50)
-
-    def join(person):
-        together.wait()
-        try:
-            return consent(Client(), study, ticket=f"{person:032}")
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(50) as pool:
-        responses = list(pool.map(join, range(50)))
+    joins = at_once(lambda person: consent(Client(), study, ticket=f"{person:032}"), range(50))
+    responses = [join.result() for join in joins]
     seats = [rater_of(response).seat.number for response in responses if response.status_code == 302]
     assert sorted(seats) == list(range(1, 21))
     assert sum(b"All places" in response.content for response in responses) == 30

@@ -2,6 +2,10 @@
 
 import itertools
 import uuid
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+from django.db import connection
 
 from studies.rating.models import now_ms
 from studies.rating.steps import start_rating
@@ -36,3 +40,18 @@ def stored(rater):
     """(block, position, ticked) of each answering visit, in the order made."""
     answers = rater.visits.filter(answers=True).order_by("made_at")
     return list(answers.values_list("block__number", "position", "ticked"))
+
+
+def at_once(action, arguments):
+    """The futures of one thread for each argument."""
+    together = Barrier(len(arguments))
+
+    def run(argument):
+        together.wait()
+        try:
+            return action(argument)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(arguments)) as pool:
+        return [pool.submit(run, argument) for argument in arguments]
