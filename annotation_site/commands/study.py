@@ -90,7 +90,9 @@ def _describe(draft: Study) -> None:
     from studies.design.seats import outline_of
 
     outline = outline_of(draft)
-    note(f"{len(outline.seats):,} seats of {outline.items_per_seat} items, about {outline.minutes:.0f} min each.")
+    note(
+        f"{len(outline.seats):,} seats of {outline.items_per_seat} items, about {outline.minutes:.0f} min each."
+    )
     for heading, lines in (
         ("Balanced", outline.balanced),
         ("Confounded", outline.confounded),
@@ -176,23 +178,31 @@ def export(slug: str, kind: str) -> None:
 
 @study.command()
 @click.argument("slug")
-@click.option("-o", "--out", type=click.Path(path_type=Path), required=True, help=".html, .pdf, .xlsx, .json or .zip")
+@click.option(
+    "-o", "--out", type=click.Path(path_type=Path), required=True, help=".html, .pdf, .xlsx, .json or .zip"
+)
 def report(slug: str, out: Path) -> None:
     """Analyse the answers so far and write the report."""
     from studies.reports.formats import check_report_path, write_report
 
     check_report_path(out)
     found = _find(slug)
-    from studies.analysis.tasks import current_analysis
+    from studies.analysis.runs import current_analysis
 
-    write_report(current_analysis(study=found).document, out)
+    show = counter("Analysing, per cent:")
+    analysis = current_analysis(study=found, on_progress=lambda job: show(job.percent or 0, 100))
+    if (document := analysis.full_document) is None:
+        raise InputError("A rater withdrew during the analysis. Run the command again.")
+    write_report(document, out)
     _log_download(found, f"report{out.suffix.lower()}")
     note(f"Wrote {out}.")
 
 
 @study.command()
 @click.argument("slug")
-@click.option("-o", "--out", type=click.File("wb"), required=True, help="A .zip with the items, or a .toml alone.")
+@click.option(
+    "-o", "--out", type=click.File("wb"), required=True, help="A .zip with the items, or a .toml alone."
+)
 def download(slug: str, out: IO[bytes]) -> None:
     """Write the study as a study file, which `create` reads."""
     found = _find(slug)

@@ -1,0 +1,44 @@
+"""A signed-in researcher's client, for timing pages and the API."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+# Run with the site open. Prints an admin's token and sign-in path.
+CREDENTIALS = """
+from django.contrib.auth.models import User
+from studies.accounts.links import demo_sign_in_path
+from studies.accounts.tokens import create_token
+path = demo_sign_in_path()
+print(json.dumps([create_token(user=User.objects.get(is_staff=True), name="benchmark"), path]))
+"""
+
+
+class Researcher:
+    def __init__(self, client: httpx.Client, token: str, sign_in_path: str) -> None:
+        self.client = client
+        client.get(sign_in_path)
+        client.post(sign_in_path, data={"csrfmiddlewaretoken": client.cookies["csrftoken"]})
+        client.headers["Authorization"] = f"Bearer {token}"
+
+    def fetch(self, path: str) -> int:
+        """Reads a page or a download to its end, keeping nothing. Returns the number of line ends."""
+        with self.client.stream("GET", path) as answer:
+            return sum(chunk.count(b"\n") for chunk in answer.raise_for_status().iter_bytes())
+
+    def post(self, path: str, **request: Any) -> Any:
+        """Waits for the job, if the request starts one."""
+        answer = self.client.post(f"/api/{path}", **request).raise_for_status()
+        result = answer.json()
+        while answer.status_code == 202 and result["active"]:
+            time.sleep(0.03)
+            result = self.client.get(f"/api/jobs/{result['id']}/").json()
+            if result["reason"]:
+                raise RuntimeError(result["reason"])
+        return result
+
+    def upload(self, slug: str, path: Path) -> Any:
+        with path.open("rb") as file:
+            return self.post(f"studies/{slug}/items/", files={"file": file})

@@ -1,0 +1,112 @@
+"""Endpoints for studies and their items."""
+
+from django.shortcuts import get_object_or_404
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from studies.api.base import Endpoint, body, checked, described
+from studies.api.serializers import (
+    ImportedSerializer,
+    ItemSerializer,
+    JobSerializer,
+    OutlineSerializer,
+    StageSerializer,
+    StudySerializer,
+    UploadSerializer,
+)
+from studies.design.access import visible_studies
+from studies.design.drafts import create_study, delete_study, set_stage, update_spec
+from studies.design.items import import_images, remove_items
+from studies.design.models import Role
+from studies.design.pages.received import on_disk
+from studies.design.pages.unzipping import start_unzipping
+from studies.design.passages import import_table, import_tei
+from studies.design.seats import outline_of
+from studies.design.spec import Spec, parse_spec
+from studies.intake.images import is_image_name
+
+
+class Studies(Endpoint):
+    serializer_class = StudySerializer
+
+    @described("List your studies", {200: StudySerializer(many=True)}, operation_id="studies_list")
+    def get(self, request: Request) -> Response:
+        return self.paged(visible_studies(request.user).order_by("-id"))
+
+    @described("Create a draft", {201: StudySerializer}, request=Spec)
+    def post(self, request: Request) -> Response:
+        """The body has the keys of a study file. Its paths are ignored: send the items afterwards."""
+        study = create_study(spec=parse_spec(request.data), owner=request.user)
+        return Response(StudySerializer(study).data, status=201)
+
+
+class OneStudy(Endpoint):
+    @described("Read a study", {200: StudySerializer})
+    def get(self, request: Request, slug: str) -> Response:
+        return Response(StudySerializer(self.study()).data)
+
+    @described("Change settings", {200: StudySerializer}, request={"application/json": {"type": "object"}})
+    def patch(self, request: Request, slug: str) -> Response:
+        """Send only the keys to change; a list is replaced whole. After launch, only wording can change."""
+        study = self.study()
+        update_spec(study=study, spec=study.spec.changed(**body(request)), actor=request.user)
+        return Response(StudySerializer(study).data)
+
+    @described("Delete a study with its answers", {204: None})
+    def delete(self, request: Request, slug: str) -> Response:
+        delete_study(study=self.study(Role.OWNER))
+        return Response(status=204)
+
+
+class StudyStage(Endpoint):
+    @described("Pause, resume, close or archive", {200: StudySerializer}, request=StageSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        study = self.study()
+        set_stage(study=study, stage=checked(StageSerializer, request)["stage"], actor=request.user)
+        return Response(StudySerializer(study).data)
+
+
+class StudyOutline(Endpoint):
+    @described("See what the design amounts to", {200: OutlineSerializer})
+    def get(self, request: Request, slug: str) -> Response:
+        """A design that cannot work gets 400, with the nearest settings that can."""
+        return Response(OutlineSerializer(outline_of(self.study())).data)
+
+
+class Items(Endpoint):
+    serializer_class = ItemSerializer
+    parser_classes = [MultiPartParser]
+
+    @described("List the items", {200: ItemSerializer(many=True)}, operation_id="items_list")
+    def get(self, request: Request, slug: str) -> Response:
+        return self.paged(self.study().items.order_by("id"))
+
+    @described(
+        "Add items from a file", {200: ImportedSerializer, 202: JobSerializer}, request=UploadSerializer
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """The file's extension says what it is. A zip becomes a job, whose result lists what was refused."""
+        study, file = self.study(), checked(UploadSerializer, request)["file"]
+        name = file.name.lower()
+        if name.endswith(".zip"):
+            return Response(
+                JobSerializer(start_unzipping(study=study, file=file, actor=request.user)).data, status=202
+            )
+        read = (
+            import_images
+            if is_image_name(name)
+            else import_tei
+            if name.endswith((".xml", ".tei"))
+            else import_table
+        )
+        with on_disk(file) as path:
+            return Response(ImportedSerializer(read(study=study, path=path, actor=request.user)).data)
+
+
+class OneItem(Endpoint):
+    @described("Remove an item from a draft", {204: None})
+    def delete(self, request: Request, slug: str, item_id: int) -> Response:
+        study = self.study()
+        remove_items(study=study, ids=[get_object_or_404(study.items, pk=item_id).pk], actor=request.user)
+        return Response(status=204)

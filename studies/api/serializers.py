@@ -1,0 +1,116 @@
+"""The shapes of the answers. Requests are checked by the functions that the endpoints call."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from studies.analysis.models import Analysis
+from studies.design.models import Item, Stage, Study
+from studies.design.plans.outline import Outline
+from studies.design.spec import Spec
+from studies.jobs.models import Job
+from studies.rating.models import Rater
+from studies.rating.monitor.links import base_url
+from studies.rating.roster import rater_link
+
+
+def _sentences() -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField())
+
+
+@extend_schema_field(Spec)
+class SettingsField(serializers.JSONField):
+    pass
+
+
+class StudySerializer(serializers.ModelSerializer[Study]):
+    title = serializers.CharField()
+    settings = SettingsField()
+
+    class Meta:
+        model = Study
+        fields = ["slug", "title", "stage", "simulated", "created_at", "launched_at", "settings"]
+
+
+class StageSerializer(serializers.Serializer[None]):
+    stage = serializers.ChoiceField(Stage.choices)
+
+
+class OutlineSerializer(serializers.Serializer[Any]):
+    seats = serializers.SerializerMethodField()
+    units = serializers.IntegerField()
+    unused_units = serializers.IntegerField()
+    ratings_per_item = serializers.IntegerField(source="balance.ratings.low")
+    minutes_per_rater = serializers.FloatField(source="minutes")
+    balanced = _sentences()
+    confounded = _sentences()
+    unsupported = _sentences()
+
+    def get_seats(self, outline: Outline) -> int:
+        return len(outline.seats)
+
+
+class ItemSerializer(serializers.ModelSerializer[Item]):
+    class Meta:
+        model = Item
+        fields = ["id", "name", "unit", "image_name", "width", "height", "text", "size", "gold", "metadata"]
+
+
+class UploadSerializer(serializers.Serializer[None]):
+    file = serializers.FileField(help_text="An image, a zip of images, a table of items, or a TEI book.")
+
+
+class ImportedSerializer(serializers.Serializer[Any]):
+    added = serializers.IntegerField()
+    updated = serializers.IntegerField()
+    refused = _sentences()
+
+
+class LinkSerializer(serializers.ModelSerializer[Rater]):
+    seat = serializers.IntegerField(source="seat.number")
+    group = serializers.IntegerField(source="seat.group")
+    rater = serializers.CharField(source="name")
+    url = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Rater
+        fields = ["seat", "group", "rater", "state", "url"]
+
+    def get_url(self, rater: Rater) -> str:
+        return rater_link(rater, base_url(self.context["request"]))
+
+
+class ProgressSerializer(serializers.Serializer[Any]):
+    seats = serializers.IntegerField()
+    waiting = serializers.IntegerField()
+    started = serializers.IntegerField()
+    finished = serializers.IntegerField()
+    stopped = serializers.IntegerField(help_text="Seats whose rater withdrew or failed the training.")
+    done = serializers.IntegerField(help_text="Items answered, training included.")
+    total = serializers.IntegerField()
+    rater_minutes_left = serializers.FloatField()
+
+
+class SimulationSerializer(serializers.Serializer[None]):
+    seed = serializers.IntegerField(min_value=0, max_value=2**32 - 1, default=0)
+
+
+class JobSerializer(serializers.ModelSerializer[Job]):
+    active = serializers.BooleanField(help_text="Ask again until this is false.")
+    succeeded = serializers.BooleanField()
+    percent = serializers.IntegerField(allow_null=True)
+    reason = serializers.CharField(allow_blank=True, help_text="Why it failed.")
+    result = serializers.JSONField(allow_null=True)
+
+    class Meta:
+        model = Job
+        fields = ["id", "title", "active", "succeeded", "percent", "reason", "result"]
+
+
+class AnalysisSerializer(serializers.ModelSerializer[Analysis]):
+    job = JobSerializer(allow_null=True)
+
+    class Meta:
+        model = Analysis
+        fields = ["number", "created_at", "finished_at", "erased", "job"]
