@@ -84,4 +84,4 @@ def test_every_page_passes_axe_and_fits_the_screen(signed_in, live_server, clien
         page.goto(live_server.url + path)
         faults += faults_of(page)
     assert seen >= MUST_MEET
-    assert faults == []
+    assert not faults, "\n".join(faults)
