@@ -9,10 +9,17 @@ from studies.design.models import Study
 from studies.rating.models import State, Visit
 
 
-def marks_of(study: Study) -> dict[str, str | int]:
+def marks_of(study: Study) -> dict[str, object]:
     """Taken before a snapshot, so that whatever arrives during it counts as newer."""
     roster, seen = _roster(study)
-    return {"roster": roster, "seen": seen, "visits": _visits(study), "settings": _settings(study)}
+    models = list(study.model_raters.values_list("id", flat=True))
+    return {
+        "roster": roster,
+        "seen": seen,
+        "visits": _visits(study),
+        "settings": _settings(study),
+        "models": models,
+    }
 
 
 def has_newer_answers(analysis: Analysis) -> bool:

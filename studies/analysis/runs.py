@@ -19,7 +19,7 @@ from studies.jobs.waiting import run_to_end
 from studies.rating.models import Visit
 
 __all__ = [
-    "analyse_now", "analyses_erased", "analysis_stored", "current_analysis", "has_newer_answers",
+    "analyse_now", "analyses_erased", "analysis_stored", "current_analysis", "has_answers", "has_newer_answers",
     "is_current", "latest_analysis", "start_analysis",
 ]  # fmt: skip
 
@@ -31,6 +31,11 @@ def latest_analysis(study: Study) -> Analysis | None:
     return Analysis.objects.filter(study=study).finished().select_related("study").first()
 
 
+def has_answers(study: Study) -> bool:
+    counted = Visit.objects.filter(rater__study=study, rater__exclusion="")
+    return counted.filter(answers=True, block__number__gt=0).exists()
+
+
 @transaction.atomic
 def start_analysis(*, study: Study, user: Visitor | None = None) -> Analysis:
     """An analysis that is already under way serves, unless answers have arrived since its snapshot."""
@@ -40,7 +45,7 @@ def start_analysis(*, study: Study, user: Visitor | None = None) -> Analysis:
     under_way = unfinished.filter(erased=False, job__state__in=ACTIVE).first()
     if under_way and (not under_way.marks or is_current(under_way)):
         return under_way
-    if not Visit.objects.filter(rater__study=study, rater__exclusion="", answers=True).exists():
+    if not has_answers(study):
         raise InputError(NO_ANSWERS)
     unfinished.exclude(job__state__in=ACTIVE).delete()
     number = (study.analyses.aggregate(last=Max("number"))["last"] or 0) + 1

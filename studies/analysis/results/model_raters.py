@@ -100,14 +100,14 @@ def _could_stand_in(snapshot: Snapshot, place: int) -> AlternativeAnnotator:
     if len(complete) and main.concepts > 1 and (main.widths == main.concepts).all():
         names = np.array([concept.name for concept in snapshot.concepts], object)
         sets = {item: frozenset(names[labels[:, item] == 1]) for item in complete.tolist()}
-        found = agreement.alternative_annotator_test(set_ratings(snapshot, main), sets, "masi", EPSILON)
+        found = agreement.alternative_annotator_test(set_ratings(snapshot, main), sets, "masi", epsilon=EPSILON)
     else:
         parts = [main.judgements(index) for index in range(main.concepts)]
         offset = [part._replace(item=part.item + index * labels.shape[1]) for index, part in enumerate(parts)]
         people = Judgements(*map(np.concatenate, zip(*offset, strict=True))).ratings()
         given = np.flatnonzero(labels != NOT_RATED)
         model = dict(zip(given.tolist(), labels.ravel()[given].tolist(), strict=True))
-        found = agreement.alternative_annotator_test(people, model, "nominal", EPSILON)
+        found = agreement.alternative_annotator_test(people, model, "nominal", epsilon=EPSILON)
     known = not found.reason
     return {
         "epsilon": EPSILON,

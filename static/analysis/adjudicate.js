@@ -1,0 +1,80 @@
+// Decides disputed items by keyboard. A card shows a decision only once the server has stored it.
+
+const cards = [...document.querySelectorAll(".disputed > li")];
+const DECISIONS = { y: "yes", n: "no", u: "open" };
+const STEPS = { arrowright: 1, arrowleft: -1 };
+
+// One request at a time, so that the last decision made is the last one stored.
+let saving = Promise.resolve();
+let waiting = 0;
+let turning = false;
+
+/** @param {HTMLElement} card @param {string} decision */
+async function store(card, decision) {
+  const form = card.querySelector("form");
+  const body = new FormData(form);
+  body.set("decision", decision);
+  const request = { method: "POST", body, headers: { Accept: "application/json" }, redirect: "manual" };
+  const stored = await fetch(form.action, request).then(
+    (response) => response.status === 204,
+    () => false,
+  );
+  card.classList.toggle("unsaved", !stored);
+  const status = card.querySelector('[role="status"]');
+  if (!stored) return void (status.textContent = "Not saved. Try again, or reload the page.");
+  card.dataset.decision = decision;
+  status.textContent = decision === "open" ? "" : `Decided: ${decision}`;
+  for (const button of form.querySelectorAll("[aria-pressed]")) button.ariaPressed = button.value === decision;
+}
+
+/** @param {HTMLElement} card @param {string} decision */
+function decide(card, decision) {
+  waiting += 1;
+  card.querySelector('[role="status"]').textContent = "Saving…";
+  saving = saving.then(() => store(card, decision)).finally(() => (waiting -= 1));
+}
+
+/** @param {HTMLElement} card @param {number} step */
+async function move(card, step) {
+  const next = cards[cards.indexOf(card) + step];
+  if (next) {
+    next.focus({ preventScroll: true });
+    return next.scrollIntoView({ block: "nearest" });
+  }
+  const link = document.querySelector(`a[rel="${step > 0 ? "next" : "prev"}"]`);
+  if (!link) return;
+  // Keys that are pressed ahead must not land on the card that was just decided.
+  turning = true;
+  await saving;
+  const unsaved = document.querySelector(".unsaved");
+  turning = !unsaved;
+  if (unsaved) unsaved.focus();
+  else location.assign(`${link.href}#${step > 0 ? "first" : "last"}`);
+}
+
+document.addEventListener("keydown", (event) => {
+  const card = event.target.closest(".disputed > li");
+  const key = event.key.toLowerCase();
+  if (!card || turning || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (key in STEPS) move(card, STEPS[key]);
+  else if (key in DECISIONS && !event.repeat) {
+    decide(card, DECISIONS[key]);
+    if (key !== "u") move(card, 1);
+  } else return;
+  event.preventDefault();
+});
+
+document.addEventListener("submit", (event) => {
+  const card = event.target.closest(".disputed > li");
+  if (!card) return;
+  event.preventDefault();
+  decide(card, event.submitter.value);
+  card.focus({ preventScroll: true });
+});
+
+addEventListener("beforeunload", (event) => waiting && event.preventDefault());
+addEventListener("pageshow", () => (turning = false));
+
+const arrival = { "#first": cards[0], "#last": cards.at(-1) }[location.hash];
+if (arrival) arrival.focus();
+else cards[0]?.focus({ preventScroll: true });

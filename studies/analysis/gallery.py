@@ -1,0 +1,37 @@
+"""One page of a concept's items, with who voted which way."""
+
+from dataclasses import dataclass
+
+from studies.analysis.models import Analysis, StoredSheet
+from studies.design.models import Item
+
+
+@dataclass(frozen=True)
+class Card:
+    item: Item
+    probability: float
+    yes: list[str]
+    no: list[str]
+    decision: bool | None
+
+    @property
+    def percent(self) -> str:
+        """Never a certainty that the ratings do not give."""
+        rounded = round(100 * self.probability)
+        return "under 1%" if rounded < 1 else "over 99%" if rounded > 99 else f"{rounded}%"
+
+
+def cards_of(analysis: Analysis, stored: StoredSheet, rows: range) -> list[Card]:
+    study, sheet = analysis.study, stored.sheet
+    part = sheet.rows[rows.start : rows.stop]
+    ids = part["item"].tolist()
+    items = Item.objects.defer("metadata", "gold").in_bulk(ids)
+    decisions = dict(
+        study.decisions.filter(concept=stored.concept, item__in=ids).values_list("item", "value")
+    )
+    cards = []
+    for row, pk, probability in zip(rows, ids, part["probability"].tolist(), strict=True):
+        votes = sheet.votes_of(row)
+        yes, no = ([analysis.voters[rater] for rater, vote in votes if vote == side] for side in (1, 0))
+        cards.append(Card(items[pk], probability, yes, no, decisions.get(pk)))
+    return cards

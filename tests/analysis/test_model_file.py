@@ -1,0 +1,59 @@
+import pytest
+
+from studies.analysis.model_file import read_model_labels
+from studies.errors import InputError
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, concepts=("Sky", "Boat, small")):
+        (path := tmp_path / "model.csv").write_text(text, "utf-8")
+        return read_model_labels(path, items={"pics/a.jpg": 5, "=b": 3, "c": 9}, concepts=concepts)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'item,Sky,"Boat, small"\npics/a.jpg,1,1\n=b,0,0\nc,0,1\n',
+        "Image;sky;BOAT SMALL;note\nC:\\data\\a.jpg;0,9;yes;x\n'=b;0,5;no;\nc;1e-3;TRUE;\n",
+        'item,labels\na.jpg,"Sky|Boat, small"\n=b,\nc,"Boat, small"\n',
+        'item,label\na.jpg,Sky\na.jpg,"Boat, small"\n=b,none\nc,"Boat, small"\n',
+        '{"id": "a.jpg", "labels": ["Sky", "Boat, small"]}\n{"id": "=b", "labels": []}\n'
+        '{"id": "c", "labels": ["Boat, small"]}\n',
+        "item\tconcept\tlabel\tprobability\na.jpg\tSky\t1\t0.6\n=b\tSky\t0\t0.9\nc\tSky\t0\t0.9\n"
+        "a.jpg\tBoat, small\t1\t1\n=b\tBoat, small\t0\t1\nc\tBoat, small\t1\t1\n",
+    ],
+)
+def test_each_layout_gives_the_same_labels(read, text):
+    found = read(text)
+    assert (found.item_ids.tolist(), found.labels.tolist()) == ([3, 5, 9], [[0, 1, 0], [0, 1, 1]])
+
+
+def test_an_empty_value_is_no_label_and_a_strange_item_is_named(read):
+    found = read("item,Sky\nc,1\na.jpg,\nzebra,1\n")
+    assert found.labels.tolist() == [[-1, 1], [-1, -1]]
+    assert "“zebra”" in found.notes[0]
+
+
+def test_a_lone_concept_needs_no_name(read):
+    assert read("item,prediction\nc,1\n=b,0\n", ["Sky"]).labels.tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("item,Sky\nc,1\n=b,87\n", "row 3: “87” under “Sky” is no label"),
+        ("item,Sky\nc,1\nc,0\n", "opposite label"),
+        ("item,label\nc,Cloud\n", "row 2: “Cloud” is not among the concepts"),
+        ("item,concept,value\nc,Cloud,1\n", "row 2: “Cloud” is not among the concepts"),
+        ("item,concept,confidence\nc,Sky,0.1\n", "“confidence”"),
+        ("item,Sky\n1,1\n2,0\n", "Use the study's names"),
+        ("item,colour\nc,red\n", "needs a column for each concept"),
+        ("thing,Sky\nc,1\n", "needs a column called “item”"),
+    ],
+)
+def test_a_file_that_cannot_be_understood_is_refused_with_the_cause(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
