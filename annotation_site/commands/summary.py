@@ -26,7 +26,9 @@ def summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
                 column = column.called(
                     f"{column.title}, {_ALPHA_OF_KIND.get(question['kind'], question['kind'])}"
                 )
-            if name in question["coefficients"]:
+            if name in question["coefficients"] and not (
+                name == "icc_1k" and question["kind"] in ("nominal", "sets")
+            ):
                 yield _line(column, question["coefficients"][name])
         if question["kind"] == "binary":
             yield from (_line(column, question["latent_classes"][name]) for name, column in _LATENT.items())
