@@ -14,6 +14,7 @@ from studies.reports.text import one_line
 from studies.reports.typeset import typeset
 
 _TEXT = "{http://www.w3.org/2000/svg}text"
+_TAG = re.compile(r"<[^>]*>")
 _MOVE = re.compile(r"(translate|rotate)\(([^)]*)\)")
 
 # Vega looks values up in plain JavaScript objects, and so stumbles over the names that all objects have.
@@ -48,9 +49,12 @@ def to_svg(chart: Chart) -> str:
 def for_page(svg: str, description: str) -> str:
     """Mark-up that takes its ink from the page, light or dark, and needs no style attribute."""
     opening = f'<svg role="img" aria-label="{escape(one_line(description))}" '
-    return re.sub(f'( fill| stroke)="{INK}"(?=[^<>]*>)', r'\1="currentColor"', svg).replace(
-        "<svg ", opening, 1
-    )
+    return _TAG.sub(_tag_for_page, svg).replace("<svg ", opening, 1)
+
+
+def _tag_for_page(tag: re.Match[str]) -> str:
+    """Vega gives its groups roles without names. A chart is one image, and its table holds the numbers."""
+    return re.sub(r' (role|aria-\w+)="[^"]*"', "", tag[0]).replace(f'"{INK}"', '"currentColor"')
 
 
 def to_png(svg: str) -> bytes:

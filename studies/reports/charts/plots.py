@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from studies.reports.charts.labelling import LONGEST_LABEL, place_labels
 from studies.reports.charts.theme import COLOURS, GUIDE, INK, SHADES, WIDTH, Chart
 
 Value = Mapping[str, Any] | float | None
@@ -74,8 +75,10 @@ def scatter(points: Iterable[Point], x_axis: Axis, y_axis: Axis, *, joined: bool
         {"mark": "point", "encoding": at | _shape(series)},
     ]
     if len(rows) <= MOST_LABELLED_POINTS:
-        _place_labels(rows, x["scale"]["domain"], y["scale"]["domain"])
-        name = {"type": "text", "align": "left", "dx": 7, "dy": {"expr": "datum.shift"}, "limit": 110}
+        place_labels(rows, x["scale"]["domain"], y["scale"]["domain"])
+        name = {"type": "text", "limit": LONGEST_LABEL} | {
+            key: {"expr": f"datum.{key}"} for key in ("align", "dx", "dy")
+        }
         layers.append({"mark": name, "encoding": {"x": x, "y": y, "text": {"field": "label"}}})
     return _layered(rows, _guide("x", x_axis) + _guide("y", y_axis) + layers)
 
@@ -99,27 +102,26 @@ def bars(dots: Iterable[Dot], axis: Axis, legend: str) -> Chart | None:
         {"mark": bar, "encoding": at | fill},
         {"mark": count, "encoding": at | {"text": {"field": "x", "format": axis.format}}},
     ]
-    return _layered(rows, layers) | {"height": len(labels) * (8 + 11 * len(series))}
+    return _layered(rows, layers) | {"height": len(labels) * (9 + 12 * len(series))}
 
 
 def heat_map(cells: Iterable[tuple[str, str, float]], names: Sequence[str], axis: Axis) -> Chart | None:
-    """Row, column and value of each cell of a square table. Cells that are left out stay blank."""
+    """Row, column and value of each cell of a table of coefficients. Cells that are left out stay blank."""
     rows: list[dict[str, Any]] = [{"row": row, "column": column, "x": value} for row, column, value in cells]
     if not rows:
         return None
-    step = min(42, 480 // len(names))
-    domain = _scale("x", axis, rows)["scale"]["domain"]
+    step = min(36, 480 // len(names))
     at = {"y": _names("row", names), "x": _names("column", names, labelAngle=-45, labelLimit=120)}
     shade = {
         "field": "x",
         "type": "quantitative",
-        "scale": {"type": "quantize", "domain": domain, "range": SHADES},
+        "scale": {"type": "threshold", "domain": [0, 0.2, 0.4, 0.6, 0.8], "range": SHADES},
         "legend": {"title": axis.title, "format": axis.format, "orient": "right", "type": "symbol"},
     }
     layers: list[Chart] = [{"mark": "rect", "encoding": at | {"color": shade}}]
     if step >= 34:
         # Not INK, which a dark page turns light: these numbers stand on the cells.
-        dark = {"test": f"datum.x >= {domain[0] + (domain[1] - domain[0]) * 2 / 3}", "value": "#ffffff"}
+        dark = {"test": "datum.x >= 0.6", "value": "#ffffff"}
         numbers = {
             "text": {"field": "x", "format": axis.format},
             "color": {"condition": dark, "value": "#000"},
@@ -220,24 +222,9 @@ def _guide(name: str, axis: Axis) -> list[Chart]:
 
 
 def _assign_lines(rows: list[dict[str, Any]]) -> int:
-    """Give the dots of one label a line each, and say how many the fullest label needs."""
+    """Give each interval of one label a line of its own, and say how many the fullest label needs."""
     used: Counter[str] = Counter()
     for row in rows:
         row["line"] = used[row["label"]]
-        used[row["label"]] += 1
-    return max(used.values())
-
-
-def _place_labels(rows: list[dict[str, Any]], across: Sequence[float], down: Sequence[float]) -> None:
-    """Shift each label up or down to the nearest line that no earlier label takes."""
-    taken: list[tuple[float, float, float]] = []
-    for row in rows:
-        left = WIDTH * (row["x"] - across[0]) / (across[1] - across[0])
-        right = left + min(110, 7 * len(row["label"]))
-        top = -260 * (row["y"] - down[0]) / (down[1] - down[0])
-        near = [line for start, end, line in taken if start < right and left < end]
-        free = [
-            shift for shift in (-8, 8, -19, 19, -30, 30) if all(abs(top + shift - at) > 10 for at in near)
-        ]
-        row["shift"] = free[0] if free else -8
-        taken.append((left, right, top + row["shift"]))
+        used[row["label"]] += row["x_low"] is not None
+    return max(1, *used.values())

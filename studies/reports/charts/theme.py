@@ -6,7 +6,7 @@ from studies.reports import fonts
 
 Chart = dict[str, Any]
 
-WIDTH = 440
+WIDTH, HEIGHT = 480, 280
 INK = "#1f2933"
 GUIDE = "#8a939c"
 # After Okabe and Ito; each stands out on white and on a dark page.
@@ -20,7 +20,7 @@ CONFIG = {
     "background": None,
     "font": f"{fonts.FAMILY}, Helvetica, Arial, sans-serif",
     "padding": 8,
-    "view": {"stroke": None, "continuousWidth": WIDTH, "continuousHeight": 260},
+    "view": {"stroke": None, "continuousWidth": WIDTH, "continuousHeight": HEIGHT},
     "axis": {
         "labelColor": INK,
         "labelFontSize": 12,
@@ -44,7 +44,7 @@ CONFIG = {
         "titleColor": INK,
         "titleFontSize": 12,
         "titleFontWeight": "normal",
-        "symbolOpacity": 1,
+        "symbolOpacity": 0.9,
     },
     "header": {"labelColor": INK, "labelFontSize": 12, "titleColor": INK},
     "title": {"color": INK, "fontSize": 12, "fontWeight": "normal", "anchor": "start"},

@@ -24,7 +24,7 @@ from studies.reports.content.wording import (
     topic,
     topic_column,
 )
-from studies.reports.outline import Block, Cell, Column, Figure, Section, Table, figure, section, tabulate
+from studies.reports.outline import Block, Cell, Column, Section, Table, figure, section, tabulate
 
 CAUTION = "†"
 _RAW = ("percent_agreement", "positive_agreement", "negative_agreement")
@@ -77,7 +77,7 @@ def finding(document: Document) -> str:
 def overview(document: Document) -> Section | None:
     questions = document["questions"]
     if len(questions) == 1:
-        return section("agreement", "Agreement", finding(document), *_of_one_question(questions[0]))
+        return section("agreement", "Agreement", *_of_one_question(questions[0]))
     measure = headline(document)
     scores = ranked(Score(marked(each), agreement_on(each, measure)) for each in questions)
     note = sentences(INTERVALS, caution_note(questions))
@@ -94,7 +94,7 @@ def all_of(question: Question) -> Mapping[str, Estimate]:
     return cast("Mapping[str, Estimate]", question["coefficients"])
 
 
-def _of_one_question(question: Question) -> tuple[Figure | None, Table | None]:
+def _of_one_question(question: Question) -> list[Block | None]:
     found = [
         (column, all_of(question)[key]) for key, column in COEFFICIENTS.items() if key in all_of(question)
     ]
@@ -110,7 +110,13 @@ def _of_one_question(question: Question) -> tuple[Figure | None, Table | None]:
         ],
     )
     chart = intervals(dots, agreement_axis("Agreement"))
-    return figure("agreement", "Agreement by each coefficient", chart, INTERVALS), table
+    reach = span(Score(column.title, estimate) for column, estimate in found if column.kind == "number")
+    return [
+        reach
+        and f"The coefficients ran {reach}. They answer different questions, which the table spells out.",
+        figure("agreement", "Agreement by each coefficient", chart, INTERVALS),
+        table,
+    ]
 
 
 def _paradox(document: Document) -> str:
@@ -122,7 +128,7 @@ def _paradox(document: Document) -> str:
     example = found[0]["coefficients"]
     return (
         f"Raw agreement is high while κ is low for {names(each['name'] for each in found)}. On "
-        f"{named(found[0]['name'])}, for example, raters agreed in "
+        f"{named(found[0]['name'])}, raters agreed in "
         f"{numbers.number(example['percent_agreement']['value'] or 0, SHARE)} of cases, yet κ was "
         f"{numbers.stated(example['fleiss_kappa'], BRIEF)}. Both are right. Where nearly every answer is the "
         "same, raters would nearly always agree by chance alone, and κ measures only the agreement on the "

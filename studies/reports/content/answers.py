@@ -19,6 +19,9 @@ from studies.reports.content.wording import (
     topic,
 )
 
+# The others stand in the last section.
+MOST_NOTES = 5
+
 
 def answers(document: Document) -> list[tuple[str, str]]:
     found = _on_one_question(document) if len(document["questions"]) == 1 else _on_concepts(document)
@@ -28,6 +31,10 @@ def answers(document: Document) -> list[tuple[str, str]]:
         found.append(("How did the conditions compare?", conditions.finding(document)))
     if usable := labels.finding(document):
         found.append(("How many usable labels are there?", usable))
+    if document["description"]:
+        found.append(
+            ("How was the file read?", sentences(document["description"], *document["notes"][:MOST_NOTES]))
+        )
     return found
 
 

@@ -21,6 +21,7 @@ from studies.reports.outline import Column, Figure, Section, Table, figure, sect
 
 MOST_BARS = 60
 MOST_BARS_PER_CONCEPT = 6
+_POSTERIOR = Column("Posterior", "number", meaning="The probability that such an item is truly positive.")
 _QUANTITIES = {
     "prevalence": "Estimated prevalence",
     "expected_prevalence": "Expected prevalence",
@@ -122,7 +123,7 @@ def _votes(document: Document, questions: list[Question]) -> Figure | None:
             items = sum(question["positives"][votes : None if last else votes + 1])
             dots.append(Dot(question["name"], items, f"{votes} or more" if last else str(votes)))
     note = sentences(
-        f"With full agreement, {noun} would have either no positive rating or nothing else.",
+        f"With full agreement, only the last bar would remain. {noun.capitalize()} with none are not drawn.",
         cut_note(len(questions), "concepts", most),
     )
     return figure(
@@ -134,12 +135,7 @@ def classification(document: Document) -> Section | None:
     questions = _binary(document)
     if not questions:
         return None
-    points = [
-        Point(
-            each["coefficients"]["icc_1k"], each["latent_classes"]["lambda"], marked(each), each["vocabulary"]
-        )
-        for each in questions
-    ]
+    points = [_performance(each) for each in questions]
     chart = scatter(
         points, Axis(ICC.title, includes=(1,)), Axis("Classification performance λ", includes=(1,))
     )
@@ -166,6 +162,31 @@ def classification(document: Document) -> Section | None:
         else None,
         table,
         _correlations(document["correlations"]),
+        _posteriors(document, questions),
+    )
+
+
+def _performance(question: Question) -> Point:
+    """The intervals of a thin concept are left out: they would squeeze all others into a corner."""
+    x, y = question["coefficients"]["icc_1k"], question["latent_classes"]["lambda"]
+    if question["comparable"]:
+        return Point(x, y, question["name"], question["vocabulary"])
+    return Point(x["value"], y["value"], marked(question), question["vocabulary"])
+
+
+def _posteriors(document: Document, questions: list[Question]) -> Table | None:
+    return tabulate(
+        "posteriors",
+        "What each pattern of ratings says about an item",
+        [(question["name"], each) for question in questions for each in question["posteriors"]],
+        [
+            (topic_column(document), lambda row: row[0]),
+            (count("Positive ratings"), lambda row: row[1]["positives"]),
+            (count("Of"), lambda row: row[1]["ratings"]),
+            (count(plural(document).capitalize()), lambda row: row[1]["items"]),
+            (_POSTERIOR, lambda row: row[1]["posterior"]),
+        ],
+        most=15,
     )
 
 

@@ -69,4 +69,5 @@ def _plan(planned: Design) -> Figure | None:
 
 def _asked(block: PlannedBlock) -> str:
     concepts = block["concepts"]
-    return sentences(block["subset"], concepts[0] if len(concepts) == 1 else f"{len(concepts)} concepts")
+    asked = concepts[0] if len(concepts) == 1 else f"{len(concepts)} concepts"
+    return f"{block['subset']}: {asked}" if block["subset"] else asked

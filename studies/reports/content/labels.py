@@ -51,6 +51,9 @@ def labels(document: Document) -> Section | None:
             (_ERRORS, lambda row: row[1]["expected_errors"]),
             (Column("Expected error rate", "percent", 2), lambda row: row[1]["expected_error"]),
         ],
-        note=f"The labels include {counted(follow_ups, 'follow-up rating')}." if follow_ups else "",
+        note=sentences(
+            f"The labels draw on {counted(follow_ups, 'follow-up rating')}." if follow_ups else "",
+            "A researcher’s decisions are not counted here." if document["source"] == "study" else "",
+        ),
     )
     return section("labels", "Labels", finding(document), table)

@@ -4,6 +4,7 @@ from collections import Counter
 
 from studies.analysis.results.document import Design, Document
 from studies.reports.content.agreement import all_of
+from studies.reports.content.answers import MOST_NOTES
 from studies.reports.content.design import KINDS
 from studies.reports.content.wording import names, plural, sentences, topic
 from studies.reports.outline import Section, section
@@ -25,12 +26,12 @@ def methods(document: Document) -> Section | None:
         "methods",
         "Methods",
         paragraph(document),
-        f"The GRRAS reporting guideline also asks for what only you can add: {missing}.",
+        f"Of what the GRRAS reporting guideline asks for, these data do not record {missing}.",
     )
 
 
 def notes(document: Document) -> Section | None:
-    return section("notes", "Notes", document["description"], *document["notes"])
+    return section("notes", "Notes", *document["notes"][MOST_NOTES if document["description"] else 0 :])
 
 
 def paragraph(document: Document) -> str:
@@ -136,11 +137,11 @@ def _statistics(document: Document) -> str:
         "Sets of labels were compared by α and Conger’s κ with the MASI distance, and by mean F."
         if document["label_sets"]
         else "",
-        "Agreement was compared between modes by a jackknife that drops subsets of items with their raters."
-        if document["modes"]
+        "Labels come from a consensus model that weighs each rater by their estimated accuracy."
+        if document["labels"]
         else "",
-        "Times were compared with the rater as the unit."
-        if document["times"] and document["times"]["comparisons"]
+        "Learnability is the ROC AUC of Bernoulli Naive Bayes classifiers, in folds that keep units together."
+        if document["learnability"]
         else "",
         f"For lack of data, correlations and comparisons leave out {names(thin)}." if thin else "",
     )

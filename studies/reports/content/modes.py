@@ -15,7 +15,7 @@ from studies.reports.content.wording import (
     outcome_of,
     sentences,
 )
-from studies.reports.outline import Column, Section, Table, figure, section, tabulate
+from studies.reports.outline import Block, Column, Section, figure, section, tabulate
 
 MOST_CONCEPTS = 30
 _VERDICTS = {
@@ -50,13 +50,17 @@ def finding(document: Document) -> str:
     )
     if difference["p"] is None:
         return f"The {levels}; the difference cannot be tested. {reason}"
-    return f"{_VERDICTS[direction(difference)]}: {levels} (difference {outcome_of(difference)})."
+    return sentences(
+        f"{_VERDICTS[direction(difference)]}: {levels} (difference {outcome_of(difference)}).",
+        "The test rests in part on few ratings, so read it with care."
+        * ("caution" in difference["estimate"]),
+    )
 
 
 def modes(document: Document) -> Section | None:
     questions = [each for each in document["questions"] if each["modes"]]
     if not document["modes"]:
-        return section("vocabularies", "Vocabularies", _vocabularies(document))
+        return section("vocabularies", "Vocabularies", *_vocabularies(document))
     dots = [
         Dot(marked(each), each["modes"][mode], MODES[mode])
         for each in questions[:MOST_CONCEPTS]
@@ -88,14 +92,15 @@ def modes(document: Document) -> Section | None:
         sentences(finding(document), f"The means leave out {names(left_out)}." if left_out else ""),
         figure("modes", "Agreement in each mode", intervals(dots, agreement_axis(KAPPA.title)), note),
         table,
-        _vocabularies(document),
+        *_vocabularies(document),
     )
 
 
-def _vocabularies(document: Document) -> Table | None:
+def _vocabularies(document: Document) -> list[Block | None]:
     if len(document["vocabularies"]) < 2:
-        return None
-    return tabulate(
+        return []
+    reach = span(Score(each["name"], each["fleiss_kappa"]) for each in document["vocabularies"])
+    table = tabulate(
         "vocabularies",
         "Mean agreement in each vocabulary",
         document["vocabularies"],
@@ -107,3 +112,4 @@ def _vocabularies(document: Document) -> Table | None:
             (measures.ICC, lambda each: each["icc_1k"]),
         ],
     )
+    return [reach and f"Between the vocabularies, mean κ ran {reach}.", table]

@@ -60,7 +60,8 @@ def _pair_blocks(place: int, on: str, pairwise: Pairwise) -> list[Block | None]:
         most=MOST_RATERS,
     )
     reach = span(Score(each["name"], each["mean"]) for each in ranking)
-    chart = heat_map(cells, drawn, Axis("α", ".2f", includes=(0, 1)))
+    # Where everyone has a single partner, the table says it all.
+    chart = heat_map(cells, drawn, Axis("α", ".2f")) if len(cells) > len(drawn) else None
     return [
         reach and f"A rater’s mean α with the others ran {reach}{on}.",
         figure(f"pairs-{place}", f"α for each pair of raters{on}", chart, note),

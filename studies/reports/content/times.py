@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from studies.analysis.results.document import Document, Times, Timing
+from studies.analysis.results.document import Document, Pace, Times, Timing
 from studies.reports import numbers
 from studies.reports.charts.plots import Axis, Dot, intervals
 from studies.reports.content import measures
 from studies.reports.content.measures import SECONDS, count
 from studies.reports.content.wording import MODES, cut_note, direction, outcome_of, sentences
-from studies.reports.outline import Column, Figure, Section, Table, figure, section, tabulate
+from studies.reports.outline import Cell, Column, Figure, Section, Table, figure, section, tabulate
 from studies.reports.text import counted
 
 MOST_RATERS = 30
@@ -62,15 +62,22 @@ def _by_rater(found: Times, pace: Literal["per_item", "per_judgement"], per: str
     ]
     dots = [
         Dot(
-            each["rater"] or "All raters",
+            each["rater"] or f"All, {each['mode']}" + f", {each['vocabulary']}" * several,
             each[pace]["mean"],
             MODES[each["mode"]] + f", {each['vocabulary']}" * several,
         )
         for each in rows
     ]
-    note = sentences("Means, with their 95% intervals.", cut_note(len(raters), "raters", MOST_RATERS))
+    note = sentences(
+        "Means; those of all raters have their 95% interval.", cut_note(len(raters), "raters", MOST_RATERS)
+    )
     chart = intervals(dots, Axis(f"Seconds {per}"))
     return figure(f"time-{pace.replace('_', '-')}", f"Time {per}, by rater", chart, note)
+
+
+def _mean(timing: Timing, pace: Pace) -> Cell:
+    """Intervals treat the raters as the sample, so one rater has none."""
+    return pace["mean"]["value"] if timing["rater"] else pace["mean"]
 
 
 def _table(key: str, title: str, rows: Sequence[Timing], noun: str) -> Table | None:
@@ -86,9 +93,9 @@ def _table(key: str, title: str, rows: Sequence[Timing], noun: str) -> Table | N
             (count("Answers"), lambda each: each["answers"]),
             (_IDLE, lambda each: each["idle"]),
             (SECONDS.called(f"Median per {noun}"), lambda each: each["per_item"]["median"]),
-            (SECONDS.called(f"Mean per {noun}"), lambda each: each["per_item"]["mean"]),
+            (SECONDS.called(f"Mean per {noun}"), lambda each: _mean(each, each["per_item"])),
             (SECONDS.called(f"Median per {noun} and concept"), lambda each: each["per_judgement"]["median"]),
-            (SECONDS.called(f"Mean per {noun} and concept"), lambda each: each["per_judgement"]["mean"]),
+            (SECONDS.called(f"Mean per {noun} and concept"), lambda each: _mean(each, each["per_judgement"])),
         ],
         most=40,
     )

@@ -8,7 +8,7 @@
 
 #set document(title: report.title)
 #set text(font: "Noto Sans", size: 9.5pt, fill: ink, lang: "en", features: ("tnum",), ligatures: false)
-#set par(leading: 0.62em, spacing: 1em)
+#set par(leading: 0.62em, spacing: 1.2em)
 #set page(paper: "a4", margin: (x: 20mm, top: 20mm, bottom: 22mm), footer: context {
   set text(size: 8pt, fill: quiet)
   text(fill: accent, report.mark)
@@ -30,14 +30,18 @@
   block(above: 0.6em, [#caption(part) #text(size: 8.5pt, part.note)])
 })
 
-#let show-cell(cell) = {
+#let show-cell(cell, stacked) = {
   cell.text
-  if cell.mark != "" { super(cell.mark) }
-  if cell.interval != "" { linebreak(); box(text(size: 0.82em, fill: quiet, cell.interval.replace(" ", "\u{a0}"))) }
+  // The mark takes no room, so that the digits of a column stay in line.
+  if cell.mark != "" { box(width: 0pt, super(typographic: false, cell.mark)) }
+  if cell.interval != "" {
+    if stacked { linebreak() } else { "\u{a0}\u{a0}" }
+    text(size: 0.82em, fill: quiet, "(" + cell.interval.replace(" ", "\u{a0}") + ")")
+  }
 }
 
 // A short table stays on one page, and a long one repeats its head.
-#let show-table(part) = block(breakable: part.rows.len() > 14, above: 1.4em, below: 1.4em, {
+#let show-table(part) = block(breakable: part.rows.len() > 12, above: 1.4em, below: 1.4em, {
   let wide = part.columns.len() > 7
   block(sticky: true, below: 0.6em, caption(part))
   set text(size: if wide { 7.5pt } else { 8.5pt })
@@ -45,10 +49,10 @@
   table(
     columns: part.columns.len(),
     align: (x, y) => (if part.columns.at(x).numeric { right } else { left }) + if y == 0 { bottom } else { top },
-    inset: (x: if wide { 3.5pt } else { 6pt }, y: 3.5pt),
+    inset: (x: if wide { 4pt } else { 6pt }, y: 3.5pt),
     stroke: (x, y) => (top: if y < 2 { 0.7pt + ink } else { 0.3pt + luma(205) }),
     table.header(..part.columns.map(column => strong(column.title))),
-    ..part.rows.flatten().map(cell => table.cell(breakable: false, show-cell(cell))),
+    ..part.rows.flatten().map(cell => table.cell(breakable: false, show-cell(cell, part.stacked))),
     table.hline(stroke: 0.7pt + ink),
   )
   block(above: 0.7em, {

@@ -46,11 +46,14 @@ def latex_table(table: Table, *, simulated: bool) -> bytes:
         *(" & ".join(map(_cell, row)) + r" \\" for row in printed["rows"]),
         r"\bottomrule",
         r"\end{longtable}",
-        *(rf"\noindent$^{{{each['mark']}}}$ {escape(each['text'])}\par" for each in printed["reasons"]),
+        *(
+            rf"\noindent\textsuperscript{{{each['mark']}}} {escape(each['text'])}\par"
+            for each in printed["reasons"]
+        ),
     ]
     return "\n".join([*lines, ""]).encode()
 
 
 def _cell(cell: dict[str, Any]) -> str:
     text = escape(cell["text"] + (f" ({cell['interval']})" if cell["interval"] else ""))
-    return text + (f"$^{{{cell['mark']}}}$" if cell["mark"] else "")
+    return text + (rf"\textsuperscript{{{cell['mark']}}}" if cell["mark"] else "")

@@ -8,6 +8,7 @@ from studies.reports.outline import SIMULATED, Block, Cell, Column, Figure, Repo
 from studies.reports.text import one_line, shorten
 
 LONGEST_CELL = 400
+WIDEST_TABLE = 8.5
 
 
 def printed_report(report: Report, draw: Callable[[Figure], object]) -> dict[str, Any]:
@@ -34,7 +35,7 @@ def printed_report(report: Report, draw: Callable[[Figure], object]) -> dict[str
 
 def printed_table(table: Table, most: int, explained: set[str]) -> dict[str, Any]:
     """Meanings that are in `explained` stood under an earlier table; the others are added to it."""
-    reasons: dict[str, int] = {}
+    reasons: dict[str, str] = {}
     rows = [
         [_cell(cell, column, reasons) for cell, column in zip(row, table.columns, strict=True)]
         for row in table.rows[:most]
@@ -45,24 +46,33 @@ def printed_table(table: Table, most: int, explained: set[str]) -> dict[str, Any
             explained.add(column.meaning)
             meanings.append({"term": one_line(column.title), "meaning": column.meaning})
     notes = [table.note]
-    if any(cell["interval"] for row in rows for cell in row):
+    with_intervals = sum(any(cell["interval"] for cell in cells) for cells in zip(*rows, strict=True))
+    if with_intervals:
         notes.append("Each estimate has its 95% interval.")
     if len(rows) < len(table.rows):
         notes.append(f"These are the first {len(rows):,} of {len(table.rows):,} rows; XLSX and CSV hold all.")
     return _captioned("Table", table) | {
         "columns": [{"title": one_line(c.title), "numeric": c.kind != "text"} for c in table.columns],
         "rows": rows,
+        # Intervals go under their values where they would not fit beside them.
+        "stacked": len(table.columns) + 1.5 * with_intervals > WIDEST_TABLE,
         "note": one_line(" ".join(filter(None, notes))),
-        "reasons": [{"mark": str(mark), "text": one_line(reason)} for reason, mark in reasons.items()],
+        "reasons": [{"mark": mark, "text": one_line(reason)} for reason, mark in reasons.items()],
         "meanings": meanings,
     }
+
+
+def _letters(place: int) -> str:
+    """a to z, then aa. A raised digit after a number would read as a power."""
+    rest, last = divmod(place, 26)
+    return (_letters(rest - 1) if rest else "") + chr(ord("a") + last)
 
 
 def _captioned(kind: str, block: Table | Figure) -> dict[str, Any]:
     return {"kind": kind, "key": block.key, "label": f"{kind} {block.number}", "title": one_line(block.title)}
 
 
-def _cell(cell: Cell, column: Column, reasons: dict[str, int]) -> dict[str, Any]:
+def _cell(cell: Cell, column: Column, reasons: dict[str, str]) -> dict[str, Any]:
     shown = {"text": "", "interval": "", "mark": "", "numeric": column.kind != "text"}
     if cell is None:
         return shown
@@ -71,7 +81,7 @@ def _cell(cell: Cell, column: Column, reasons: dict[str, int]) -> dict[str, Any]
     if not isinstance(cell, Mapping):
         return shown | {"text": numbers.number(cell, column)}
     if reason := remark_on(cell):
-        shown["mark"] = str(reasons.setdefault(reason, len(reasons) + 1))
+        shown["mark"] = reasons.setdefault(reason, _letters(len(reasons)))
     if cell["value"] is None:
         return shown | {"text": "n/a"}
     return shown | {"text": numbers.number(cell["value"], column), "interval": numbers.interval(cell, column)}
