@@ -203,7 +203,7 @@ def _span(name: str, scale: Chart) -> Chart:
 
 
 def _colour(series: Sequence[str]) -> Chart:
-    if not any(series):
+    if len(series) < 2:
         return {"color": {"value": COLOURS[0]}}
     return {
         "color": {"field": "series", "title": None, "scale": {"domain": series}, "legend": {"columns": 4}}
@@ -211,7 +211,7 @@ def _colour(series: Sequence[str]) -> Chart:
 
 
 def _shape(series: Sequence[str]) -> Chart:
-    return {"shape": _colour(series)["color"]} if any(series) else {}
+    return {"shape": _colour(series)["color"]} if len(series) > 1 else {}
 
 
 def _guide(name: str, axis: Axis) -> list[Chart]:

@@ -186,7 +186,7 @@ def _posteriors(document: Document, questions: list[Question]) -> Table | None:
             (count(plural(document).capitalize()), lambda row: row[1]["items"]),
             (_POSTERIOR, lambda row: row[1]["posterior"]),
         ],
-        most=15,
+        most=12,
     )
 
 

@@ -47,7 +47,9 @@ def _plan(planned: Design) -> Figure | None:
     seats = planned["rotation"]
     cells = [
         (
-            f"Group {seat['group']}, seat {seat['seat']}",
+            f"Group {seat['group']}, seat {seat['seat']}"
+            if planned["groups"] > 1
+            else f"Seat {seat['seat']}",
             place,
             _asked(block),
             block["condition"] or MODES[block["mode"]],

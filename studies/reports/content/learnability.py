@@ -14,7 +14,7 @@ from studies.reports.text import counted
 
 # Later concepts print only their summary rows, so that the report stays readable.
 CONCEPTS_IN_FULL = 15
-_PROTOCOLS = {"fixed": "Fixed set", "cross_validation": "Cross-validated"}
+_PROTOCOLS = {"fixed": "Fixed set", "cross_validation": "Folds"}
 _AUC = Column(
     "AUC",
     "number",
@@ -152,9 +152,9 @@ def _ranking(place: int, concept: ConceptLearning) -> Table:
             *(_AUC.called(_setting(each["protocol"], each["features"])) for each in rankings),
         ],
         rows,
-        f"Raters are ranked by the last column. The fixed set is "
+        f"Raters are ranked by the last column. Folds is cross-validation. The fixed set is "
         f"{counted(concept['training_items'], 'passage')} labelled by {named(concept['trainer'])}. "
-        "Features are words, part-of-speech tags or both.",
+        "Features are words, part-of-speech tags or both. A blank means too few examples.",
         most=len(summaries) + 20 * (place <= CONCEPTS_IN_FULL),
     )
 
@@ -196,5 +196,5 @@ def _telling(found: Learnability) -> Table | None:
             (Column("Tags"), lambda row: "; ".join(row[1]["tags"])),
         ],
         note="Strongest first.",
-        most=60,
+        most=30,
     )

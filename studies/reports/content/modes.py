@@ -9,11 +9,13 @@ from studies.reports.content.measures import BRIEF, KAPPA, NUMBER, count
 from studies.reports.content.wording import (
     INTERVALS,
     MODES,
+    Score,
     cut_note,
     direction,
     names,
     outcome_of,
     sentences,
+    span,
 )
 from studies.reports.outline import Block, Column, Section, figure, section, tabulate
 

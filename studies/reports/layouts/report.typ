@@ -33,7 +33,7 @@
 #let show-cell(cell, stacked) = {
   cell.text
   // The mark takes no room, so that the digits of a column stay in line.
-  if cell.mark != "" { box(width: 0pt, super(typographic: false, cell.mark)) }
+  if cell.mark != "" { box(width: 0pt, align(left, super(typographic: false, cell.mark))) }
   if cell.interval != "" {
     if stacked { linebreak() } else { "\u{a0}\u{a0}" }
     text(size: 0.82em, fill: quiet, "(" + cell.interval.replace(" ", "\u{a0}") + ")")
@@ -42,7 +42,7 @@
 
 // A short table stays on one page, and a long one repeats its head.
 #let show-table(part) = block(breakable: part.rows.len() > 12, above: 1.4em, below: 1.4em, {
-  let wide = part.columns.len() > 7
+  let wide = part.columns.len() > 6
   block(sticky: true, below: 0.6em, caption(part))
   set text(size: if wide { 7.5pt } else { 8.5pt })
   set par(leading: 0.45em)
@@ -59,7 +59,9 @@
     set text(size: 7.5pt, fill: quiet)
     set par(spacing: 0.6em)
     if part.note != "" { par(part.note) }
-    for reason in part.reasons { par[#super(reason.mark) #reason.text] }
+    if part.reasons != () {
+      par(part.reasons.map(reason => [#super(typographic: false, reason.mark)~#reason.text]).join(h(0.8em)))
+    }
     for each in part.meanings { par[#strong(each.term + ":") #each.meaning] }
   })
 })
