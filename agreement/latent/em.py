@@ -5,6 +5,7 @@ A run is one start, or one resample of the items. Parameters are one array of sh
 """
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from agreement.latent.responses import Responses
 
 TINY = 1e-100
 """Added to every expected count, so that no logarithm or quotient meets a zero."""
+
+RELATIVE_TOLERANCE = 1e-11
+"""For each parameter, this share of the log-likelihood may remain to be gained when a run has converged."""
 
 CELLS_AT_ONCE = 500_000
 """Runs share each array operation up to this size; beyond it nothing is gained but memory."""
@@ -27,21 +31,29 @@ class Runs:
     converged: Mask
 
 
+def largest(by_class: Floats) -> Floats:
+    """Over axis 1. For a single run, `max` is several times slower."""
+    return reduce(np.maximum, by_class.swapaxes(0, 1))
+
+
 def joint(responses: Responses, parameters: Floats) -> tuple[Floats, Floats, Floats]:
     """Each pattern's likelihood in each class, up to a factor; their mixture; its true logarithm."""
     logs = np.log(parameters[:-1]).reshape(len(parameters) - 1, -1)
     within = (responses.matrix @ logs).reshape(-1, *parameters.shape[1:])
     # Short patterns seldom underflow, and finding each one's largest term takes a third of a step.
-    shift = within.max(axis=1) if responses.most_ratings > 20 else None
-    likelihood = np.exp(within if shift is None else within - shift[:, None])
-    mixture = np.einsum("pcr,cr->pr", likelihood, parameters[-1]) + 1e-290
+    shift = largest(within) if responses.most_ratings > 20 else None
+    likelihood = np.exp(within if shift is None else within - shift[:, None], out=within)
+    mixture = np.einsum("pcr,cr->pr", likelihood, parameters[-1])
+    mixture += 1e-290
     return likelihood, mixture, np.log(mixture) if shift is None else np.log(mixture) + shift
 
 
 def posterior(responses: Responses, parameters: Floats) -> Floats:
     """The probability of each class given each pattern, of shape (patterns, classes, runs)."""
     likelihood, mixture, _ = joint(responses, parameters)
-    return likelihood * parameters[-1] / mixture[:, None]
+    likelihood *= parameters[-1]
+    likelihood /= mixture[:, None]
+    return likelihood
 
 
 def normalised(responses: Responses, counts: Floats) -> Floats:
@@ -53,19 +65,19 @@ def normalised(responses: Responses, counts: Floats) -> Floats:
     return counts
 
 
-def from_members(responses: Responses, members: Floats) -> Floats:
-    """The M-step, from the expected items of each pattern in each class: (patterns, classes, runs)."""
+def expected_counts(responses: Responses, members: Floats) -> Floats:
+    """In the shape of the parameters, from the items of each pattern in each class and run."""
     flat = members.reshape(len(members), -1)
     counts = np.vstack([responses.transposed @ flat, np.einsum("pk->k", flat)])
-    return normalised(responses, counts.reshape(-1, *members.shape[1:]))
+    return counts.reshape(-1, *members.shape[1:])
 
 
 def step(responses: Responses, weights: Floats, parameters: Floats) -> tuple[Floats, Floats]:
     """The next parameters, and the log-likelihood of the given ones."""
     members, mixture, log_mixture = joint(responses, parameters)
     members *= (weights / mixture)[:, None]
-    members *= parameters[-1]
-    return from_members(responses, members), np.einsum("pr,pr->r", weights, log_mixture)
+    counts = expected_counts(responses, members) * parameters[-1]
+    return normalised(responses, counts), np.einsum("pr,pr->r", weights, log_mixture)
 
 
 def maximise(
@@ -100,6 +112,7 @@ def _climb(responses: Responses, now: Floats, weights: Floats, tolerance: float,
     runs = now.shape[-1]
     ended = Runs(now.copy(), np.full(runs, -np.inf), np.zeros(runs, dtype=bool))
     active, reach = np.arange(runs), np.full(runs, 4.0)
+    slack = RELATIVE_TOLERANCE * now[..., 0].size
     for _ in range(cycles):
         once, before = step(responses, weights, now)
         twice, after = step(responses, weights, once)
@@ -108,7 +121,7 @@ def _climb(responses: Responses, now: Floats, weights: Floats, tolerance: float,
         bend = np.sqrt(twice) - root_once - pace
         steps_left = np.sqrt(_squared_length(pace) / (_squared_length(bend) + TINY))
         # EM slows down geometrically, so what remains is about the last gain times the steps left.
-        done = (after - before) * np.clip(steps_left, 1, 1e4) <= tolerance - 1e-11 * after
+        done = (after - before) * np.clip(steps_left, 1, 1e4) <= tolerance - slack * after
         ended.parameters[..., active] = once
         ended.log_likelihood[active] = after
         ended.converged[active] = done

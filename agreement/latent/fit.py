@@ -9,7 +9,7 @@ import numpy as np
 
 from agreement.arrays import Floats, sums
 from agreement.estimate import EstimateDict, Interval
-from agreement.latent.em import CELLS_AT_ONCE, maximise, normalised
+from agreement.latent.em import CELLS_AT_ONCE, expected_counts, maximise, normalised, posterior
 from agreement.latent.goodness import FitTest, saturated_log_likelihood, simulated_g_squared
 from agreement.latent.profile import likelihood_ranges
 from agreement.latent.responses import Responses
@@ -184,5 +184,6 @@ def _resampled(solution: Solution, resamples: int, rng: np.random.Generator) -> 
         weights = rng.multinomial(int(items), responses.weights / items, runs).T.astype(np.float64)
         start = normalised(responses, solution.parameters[..., None].repeat(runs, axis=2) + 1e-3)
         ended = maximise(responses, start, weights, tolerance=1e-5, cycles=200)
-        found.append(summarise(responses, ended.parameters, weights))
+        members = posterior(responses, ended.parameters) * weights[:, None]
+        found.append(summarise(responses, members, expected_counts(responses, members)))
     return np.hstack(found)

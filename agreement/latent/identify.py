@@ -27,7 +27,7 @@ def refusal(responses: Responses, classes: int, *, distinct_raters: bool) -> str
             f"more than {most}."
         )
     if (items := int(responses.weights.sum())) < classes:
-        return f"{classes} classes need at least as many items, and there {'is' if items == 1 else 'are'} {items}."
+        return f"{classes} classes need at least as many items, not {items}."
     return None
 
 

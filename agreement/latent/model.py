@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from agreement.latent import identify
-from agreement.latent.em import Runs, maximise, posterior
+from agreement.latent.em import RELATIVE_TOLERANCE, Runs, expected_counts, maximise, posterior
 from agreement.latent.fit import ONE_CLASS, LatentClasses, Solution
 from agreement.latent.responses import Responses
 from agreement.latent.starts import class_order, draw_starts
@@ -72,15 +72,16 @@ def _refused(ratings: Ratings, classes: int, reason: str) -> LatentClasses:
 def _described(ratings: Ratings, responses: Responses, runs: Runs, gain: float) -> LatentClasses:
     winner, weights = int(runs.log_likelihood.argmax()), responses.weights
     best, parameters = float(runs.log_likelihood[winner]), runs.parameters[..., [winner]]
-    prevalence, error, lambda_, sensitivity, specificity = (
-        summarise(responses, parameters, weights[:, None]).ravel().tolist()
-    )
     of_pattern = posterior(responses, parameters)
     members = of_pattern * weights[:, None, None]
-    order = class_order(labels_given(responses, members)[..., 0])
-    shares, classes = parameters[-1, order, 0], len(order)
+    counts = expected_counts(responses, members)
+    prevalence, error, lambda_, sensitivity, specificity = summarise(responses, members, counts)[
+        :, 0
+    ].tolist()
+    order = class_order(labels_given(responses, counts)[..., 0])
+    shares, classes = counts[-1, order, 0] / counts[-1].sum(), len(order)
     cells = len(responses.first_of_rater) * len(responses.labels_used)
-    boundary = len(responses.label) < cells or bool((responses.transposed @ members[..., 0]).min() < NEVER)
+    boundary = len(responses.label) < cells or bool(counts[:-1].min() < NEVER)
     several = classes > 1
     return LatentClasses(
         class_shares=shares,
@@ -92,10 +93,12 @@ def _described(ratings: Ratings, responses: Responses, runs: Runs, gain: float) 
         log_likelihood=best,
         free_parameters=classes * (cells - len(responses.first_of_rater)) + classes - 1,
         converged=bool(runs.converged[winner]),
-        starts_at_best=int((runs.log_likelihood > best - 1e-3 + 1e-9 * best).sum()),
+        starts_at_best=int(
+            (runs.log_likelihood > best - 1e-3 + RELATIVE_TOLERANCE * parameters.size * best).sum()
+        ),
         boundary=boundary,
         caution=identify.caution(responses, shares, gain, boundary=boundary) if several else ONE_CLASS,
-        posterior=of_pattern[:, order, 0][responses.patterns.of_item],
+        posterior=of_pattern[..., 0].take(order, axis=1).take(responses.patterns.of_item, axis=0),
         ratings=ratings,
         solution=Solution(responses, parameters[:, order, 0]),
     )

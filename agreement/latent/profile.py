@@ -65,7 +65,7 @@ def _statistics(rates: Floats, sizes: Floats, size_shares: Floats) -> Floats:
 
 
 def expected_error(prevalence: Floats, sensitivity: Floats, false_alarm: Floats, ratings: Floats) -> Floats:
-    """How often an item with so many ratings ends in the wrong class. All rates lie strictly within 0 and 1."""
+    """How often an item with so many ratings ends in the wrong class. No rate may be 0 or 1."""
     from scipy.special import bdtr
 
     per_no = np.log((1 - false_alarm) / (1 - sensitivity))

@@ -3,19 +3,20 @@
 import numpy as np
 
 from agreement.arrays import Codes, Floats
-from agreement.latent.em import from_members, normalised
+from agreement.latent.em import expected_counts, normalised
 from agreement.latent.responses import Responses
 
 
 def draw_starts(responses: Responses, classes: int, count: int, rng: np.random.Generator) -> Floats:
-    """Parameters at random. With a class per label, the first is the vote and every other one lies near it."""
+    """Random parameters. With a class per label, the first is the vote, and every second lies near it."""
     shape = len(responses.label) + 1, classes, count
     draws = rng.exponential(size=shape)
     draws[-1] += 0.5
     tally, used = responses.patterns.tally, responses.labels_used
     if classes == len(used):
         votes = responses.matrix @ (responses.label[:, None] == used).astype(np.float64)
-        vote = from_members(responses, (votes * (responses.weights / tally.size)[:, None])[..., None])
+        votes *= (responses.weights / tally.size)[:, None]
+        vote = normalised(responses, expected_counts(responses, votes[..., None]))
         # EM cannot leave a probability of zero, and the vote has many where ratings are few.
         draws[..., ::2] = (vote + 0.05 / classes) * draws[..., ::2] ** 1.5
         draws[..., :1] = vote + 1e-6

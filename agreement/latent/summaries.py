@@ -5,7 +5,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from agreement.arrays import Floats
-from agreement.latent.em import TINY, posterior
+from agreement.latent.em import TINY, largest
 from agreement.latent.responses import Responses
 from agreement.latent.starts import class_order
 
@@ -13,20 +13,22 @@ Statistic = Literal["prevalence", "classification_error", "lambda", "sensitivity
 STATISTICS: tuple[Statistic, ...] = get_args(Statistic)
 
 
-def labels_given(responses: Responses, members: Floats) -> Floats:
-    """From expected items (patterns, classes, runs), the expected ratings (classes, labels used, runs)."""
-    by_feature = responses.transposed @ members.reshape(len(members), -1)
-    given = np.full((len(responses.labels_used), by_feature.shape[1]), TINY)
-    np.add.at(given, np.searchsorted(responses.labels_used, responses.label), by_feature)
-    return given.reshape(-1, *members.shape[1:]).swapaxes(0, 1)
+def labels_given(responses: Responses, counts: Floats) -> Floats:
+    """The `expected_counts` summed over raters, of shape (classes, labels used, runs)."""
+    given = np.full((len(responses.labels_used), *counts.shape[1:]), TINY)
+    np.add.at(given, np.searchsorted(responses.labels_used, responses.label), counts[:-1])
+    return given.swapaxes(0, 1)
 
 
-def summarise(responses: Responses, parameters: Floats, weights: Floats) -> Floats:
-    """Shape (statistics, runs). The classes of each run may come in any order."""
-    members = posterior(responses, parameters) * weights[:, None]
-    given, shares, runs = labels_given(responses, members), parameters[-1], np.arange(weights.shape[1])
+def summarise(responses: Responses, members: Floats, counts: Floats) -> Floats:
+    """Shape (statistics, runs), from the items of each pattern in each class and their `expected_counts`.
+
+    The classes of each run may come in any order.
+    """
+    given, items = labels_given(responses, counts), counts[-1].sum(axis=0)
+    shares, runs = counts[-1] / items, np.arange(len(items))
     positive = np.array([class_order(given[..., run])[-1] for run in runs])
-    error = np.maximum(1 - members.max(axis=1).sum(axis=0) / weights.sum(axis=0), 0)
+    error = np.maximum(1 - largest(members).sum(axis=0) / items, 0)
     hits, inside = given[positive, -1, runs], given.sum(axis=1)[positive, runs]
     false_alarms, outside = given[:, -1].sum(axis=0) - hits, given.sum(axis=(0, 1)) - inside
     specificity = 1 - false_alarms / (outside + TINY)
