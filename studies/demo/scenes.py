@@ -65,7 +65,7 @@ def _sky(scene: Scene) -> None:
     scene.add(f'<linearGradient id="sky" x2="0" y2="1">{stops}</linearGradient>', Outdoor=1, Sky=1)
     scene.add(rect(0, 0, WIDTH, HEIGHT, "url(#sky)"))
     if scene.light != "under cloud":
-        x, y = chance.uniform(60, 580), 70 if scene.light == "at noon" else 170
+        x, y = chance.uniform(60, 580), 70.0 if scene.light == "at noon" else 170.0
         scene.add(oval(x, y, 44, 44, "#fff7d640") + oval(x, y, 26, 26, "#fff3c4"))
     for _ in range(chance.randint(1, 4)):
         x, y = chance.uniform(0, WIDTH), chance.uniform(50, 160)

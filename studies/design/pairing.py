@@ -51,11 +51,11 @@ def link_images(*, study: Study) -> None:
         return
     finder = ImageFinder(study)
     for wanted, ids in waiting.items():
-        if name := finder.find(wanted):
+        if found := finder.find(wanted):
             with changing_items(study):
                 # A passage may have taken the image's own row, and then shares its name.
-                image = study.items.filter(name=name).exclude(image="").first()
-                image = image or study.items.filter(image_name=name).exclude(image="")[0]
+                image = study.items.filter(name=found).exclude(image="").first()
+                image = image or study.items.filter(image_name=found).exclude(image="")[0]
                 _show(study.items.filter(id__in=ids), image)
 
 

@@ -37,7 +37,7 @@ def _outline(key: UUID, items_revision: int, spec: Spec) -> Outline:
 
 
 def outline_of(study: Study, spec: Spec | None = None) -> Outline:
-    """What the study's settings, or others being tried, make of its items. InputError says what would work."""
+    """What the study's settings, or others being tried, make of its items. InputError says what works."""
     return _outline(study.key, study.items_revision, spec or study.spec)
 
 
@@ -52,7 +52,7 @@ def check_ready(study: Study) -> Outline:
         )
     concepts = {concept.name for concept in study.spec.concepts}
     for name, gold in study.items.filter(gold__isnull=False).values_list("name", "gold"):
-        if unknown := set(gold) - concepts:
+        if unknown := set(gold or ()) - concepts:
             raise InputError(
                 f"The gold answer of {name} names “{min(unknown)}”, which is not a concept of this study. "
                 "Correct the answer, or add the concept.",

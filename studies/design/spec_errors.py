@@ -14,7 +14,7 @@ Path = tuple[str, ...]
 def explain(error: ValidationError, schema: type[BaseModel]) -> InputError:
     # A misspelt key also shows as a missing one, and the misspelling is the cause.
     problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-    known = list(_paths(schema))
+    known = list(key_paths(schema))
     keys = tuple(step for step in problem["loc"] if isinstance(step, str))
     if problem["type"] == "extra_forbidden":
         steps, message = problem["loc"], f"unknown key. {_suggestion(keys, known)}"
@@ -60,9 +60,9 @@ def _suggestion(keys: Path, known: list[Path]) -> str:
     return f"The nearest known key is {nearest[0]}; all are: {', '.join(beside)}."
 
 
-def _paths(schema: type[BaseModel], prefix: Path = ()) -> Iterator[Path]:
+def key_paths(schema: type[BaseModel], prefix: Path = ()) -> Iterator[Path]:
     for name, field in schema.model_fields.items():
         yield (*prefix, name)
         for inner in (field.annotation, *get_args(field.annotation)):
             if isinstance(inner, type) and issubclass(inner, BaseModel):
-                yield from _paths(inner, (*prefix, name))
+                yield from key_paths(inner, (*prefix, name))

@@ -79,7 +79,7 @@ def describe(spec: Spec, pool: Pool) -> Outline:
 
 def _verdicts(spec: Spec, seats: Plan, balance: Balance) -> tuple[list[str], list[str]]:
     balanced = [str(balance), "Each seat has its own random order of items."]
-    confounded = []
+    confounded: list[str] = []
 
     def note(holds: bool, good: str, bad: str) -> None:
         (balanced if holds else confounded).append(good if holds else bad)

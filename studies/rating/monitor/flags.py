@@ -21,7 +21,7 @@ ENOUGH_ANSWERS = 20
 FASTEST_MS = 300
 # Against the other raters: under this share of their median, once there are enough of them.
 FASTEST_SHARE, ENOUGH_RATERS = 1 / 3, 5
-# Ticking nothing is right for a rare concept, so it is flagged only where the others' rates promise this many.
+# Ticking nothing is right for a rare concept, so it counts only where the others' rates promise this many.
 MISSED_TICKS = 6
 ENOUGH_GOLD, GOLD_SHARE = 3, 0.7
 
@@ -80,7 +80,7 @@ def _tally(study_key: UUID, rater_id: int, seat_id: int, last_seen_at: datetime 
         if counts:
             answers[block_id][position] = item, ticks
 
-    tally, by_size = Tally(), defaultdict(list)
+    tally, by_size = Tally(), defaultdict[int, list[int]](list)
     blocks = Block.objects.filter(seat_id=seat_id).exclude(kind="training")
     for block_id, concepts, checks in blocks.values_list("id", "concepts", "checks"):
         own = answers[block_id]
@@ -99,7 +99,7 @@ def _tally(study_key: UUID, rater_id: int, seat_id: int, last_seen_at: datetime 
 def _gold(study: Study, ids: Iterable[int]) -> dict[int, set[int]]:
     index = {concept.name: place for place, concept in enumerate(study.spec.concepts)}
     golds = study.items.filter(id__in=ids).values_list("id", "gold")
-    return {item: {index[name] for name in names} for item, names in golds}
+    return {item: {index[name] for name in names or ()} for item, names in golds}
 
 
 def _fast(tally: Tally, usual: dict[int, float]) -> str:
@@ -118,7 +118,7 @@ def _constant(tally: Tally, asked: Counter[int], ticked: Counter[int]) -> str:
     expected = sum(own * ticked[c] / (asked[c] - own) for c, own in tally.asked.items() if asked[c] > own)
     if expected < MISSED_TICKS:
         return ""
-    return f"Ticked nothing in {tally.answers:,} answers, where the others would tick about {expected:,.0f} times."
+    return f"Ticked nothing in {tally.answers:,} answers, where the others would give {expected:,.0f} ticks."
 
 
 def _fails_gold(tally: Tally, gold: dict[int, set[int]]) -> str:

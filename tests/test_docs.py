@@ -1,0 +1,86 @@
+"""The docs' code and commands run, and their links lead somewhere."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from django.core.management import call_command
+
+from studies.design.spec import Spec
+from studies.design.spec_errors import key_paths
+from tests.support.pictures import write_pictures
+from tests.support.site import ROOT, Site
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", Path(page).read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def run(site, *command):
+    site.environment["PATH"] = f"{Path(sys.executable).parent}:{site.environment['PATH']}"
+    done = subprocess.run(
+        command, env=site.environment, cwd=site.folder, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if blocks(page, "python") and page.name != "api.md"],
+    ids=lambda page: page.name,
+)
+def test_a_pages_python_runs(page, tmp_path):
+    run(Site(tmp_path), sys.executable, "-W", "error", "-c", "\n".join(blocks(page, "python")))
+
+
+@pytest.mark.slow
+def test_the_study_file_and_its_commands_run(tmp_path):
+    page = ROOT / "docs/designs.md"
+    write_pictures(tmp_path / "images", 14)
+    (tmp_path / "pets.toml").write_text(blocks(page, "toml")[0])
+    run(Site(tmp_path), "sh", "-ec", blocks(page, "sh")[0])
+    assert len((tmp_path / "judgements.csv").read_text().splitlines()) == 1 + 12 * 2 * 4
+    assert "Cat" in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_the_api_script_takes_photographs_to_a_report(tmp_path, reference_data):
+    (tmp_path / "images").symlink_to(reference_data / "photos")
+    with Site(tmp_path) as site:
+        token = site.python("""
+            from django.contrib.auth.models import User
+            from studies.accounts.tokens import create_token
+            print(json.dumps(create_token(user=User.objects.create_user("owner"), name="script")))
+        """)
+        site.serve()
+        site.environment |= {"RATERLAB_URL": site.url, "RATERLAB_TOKEN": token}
+        printed = run(site, sys.executable, "-c", blocks(ROOT / "docs/api.md", "python")[0])
+    assert printed.count(f"{site.url}/r/") == 6
+    questions = json.loads((tmp_path / "report.json").read_bytes())["questions"]
+    assert [(one["name"], one["items"], one["ratings"]) for one in questions] == [
+        ("Car", 240, 720),
+        ("Sky", 240, 720),
+    ]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_key_of_the_study_file_is_documented():
+    page = (ROOT / "docs/designs.md").read_text("utf-8")
+    documented = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", page))))
+    assert {path[-1] for path in key_paths(Spec)} - documented == set()
+
+
+@pytest.mark.django_db
+def test_no_migration_is_pending():
+    call_command("makemigrations", "--check", "--dry-run")
