@@ -118,8 +118,8 @@ def _values(table: Table, at: int) -> Labels:
     if None in values:
         cell = column.values[values.index(None)]
         raise InputError(
-            f"{_first(table, at, cell)}: {quoted([cell])} under “{table.title(at)}” is no label. Write 1 or 0, "
-            "yes or no, or a probability from 0 to 1, and leave the cell empty where there is none."
+            f"{_first(table, at, cell)}: {quoted([cell])} under “{table.title(at)}” is no label. "
+            "Write 1 or 0, yes or no, or a probability, and leave the cell empty where there is none."
         )
     return np.array(values, np.int8)[column.codes]
 
@@ -161,6 +161,6 @@ def _first(table: Table, at: int, cell: str) -> str:
 
 def _no_concept(table: Table, at: int, cell: str, concepts: Sequence[str]) -> InputError:
     return InputError(
-        f"{_first(table, at, cell)}: {quoted([cell])} is not among the concepts {quoted(concepts, 10)}. Use the "
-        "study's names, and join several with “|”."
+        f"{_first(table, at, cell)}: {quoted([cell])} is not among the concepts {quoted(concepts, 10)}. "
+        "Use the study's names, and join several with “|”."
     )

@@ -32,6 +32,7 @@ class Analysis(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
     erased = models.BooleanField(default=False, help_text="It held the answers of a rater who withdrew.")
+    announce = models.BooleanField(default=True, help_text="Whether its jobs send `analysis_stored`.")
     learning_job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     learned = models.BooleanField(default=False, help_text="Learnability, a job of its own, has been added.")
     marks = models.JSONField(default=dict, help_text="The state of the study when the snapshot was taken.")

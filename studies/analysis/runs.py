@@ -9,7 +9,6 @@ from studies.analysis import tasks
 from studies.analysis.collect import NO_ANSWERS
 from studies.analysis.freshness import has_newer_answers, is_current
 from studies.analysis.models import BULKY, Analysis
-from studies.analysis.signals import analyses_erased, analysis_stored
 from studies.design.access import Visitor, log
 from studies.design.models import Study
 from studies.errors import InputError
@@ -19,8 +18,7 @@ from studies.jobs.waiting import run_to_end
 from studies.rating.models import Visit
 
 __all__ = [
-    "analyse_now", "analyses_erased", "analysis_stored", "current_analysis", "has_answers", "has_newer_answers",
-    "is_current", "latest_analysis", "start_analysis",
+    "analyse_now", "current_analysis", "has_answers", "has_newer_answers", "latest_analysis", "start_analysis",
 ]  # fmt: skip
 
 OnProgress = Callable[[Job], object]
@@ -37,7 +35,7 @@ def has_answers(study: Study) -> bool:
 
 
 @transaction.atomic
-def start_analysis(*, study: Study, user: Visitor | None = None) -> Analysis:
+def start_analysis(*, study: Study, user: Visitor | None = None, announce: bool = True) -> Analysis:
     """An analysis that is already under way serves, unless answers have arrived since its snapshot."""
     if Study.objects.select_for_update(no_key=True).get(pk=study.pk).is_draft:
         raise InputError("A draft has no answers to analyse. Launch it first.")
@@ -49,23 +47,30 @@ def start_analysis(*, study: Study, user: Visitor | None = None) -> Analysis:
         raise InputError(NO_ANSWERS)
     unfinished.exclude(job__state__in=ACTIVE).delete()
     number = (study.analyses.aggregate(last=Max("number"))["last"] or 0) + 1
-    analysis = Analysis.objects.create(study=study, number=number)
+    analysis = Analysis.objects.create(study=study, number=number, announce=announce)
     analysis.job = enqueue(tasks.analyse.step(analysis_id=analysis.pk), study_id=study.pk, user=user)
     analysis.save(update_fields=["job"])
     log(study=study, actor=user, action=f"started analysis {number}")
     return analysis
 
 
-def analyse_now(*, study: Study, on_progress: OnProgress | None = None, learn: bool = True) -> Analysis:
-    """Waits for a new analysis, and with `learn` for its learnability. It needs no running server."""
-    return _waited_for(start_analysis(study=study), on_progress, learn)
+def analyse_now(
+    *, study: Study, on_progress: OnProgress | None = None, learn: bool = True, announce: bool = False
+) -> Analysis:
+    """Waits for a new analysis, and with `learn` for its learnability. It needs no running server.
+
+    With `announce`, the results page is drawn ahead, which a command has no use for.
+    """
+    return _waited_for(start_analysis(study=study, announce=announce), on_progress, learn)
 
 
 def current_analysis(*, study: Study, on_progress: OnProgress | None = None, learn: bool = True) -> Analysis:
     """The latest analysis if nothing has changed since, and else a new one."""
     latest = latest_analysis(study)
     return _waited_for(
-        latest if latest and is_current(latest) else start_analysis(study=study), on_progress, learn
+        latest if latest and is_current(latest) else start_analysis(study=study, announce=False),
+        on_progress,
+        learn,
     )
 
 

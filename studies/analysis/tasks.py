@@ -78,7 +78,7 @@ def learn(run: Run, *, analysis_id: int) -> None:
         analysis = _lock(analysis_id)
         analysis.learned, analysis.learnability_json = True, orjson.dumps(result).decode()
         analysis.save(update_fields=["learned", "learnability_json"])
-    analysis_stored.send_robust(sender=Analysis, analysis=analysis)
+    _announce(analysis)
 
 
 def _analysis(analysis_id: int, rows: QuerySet[Analysis] | None = None) -> Analysis:
@@ -128,5 +128,10 @@ def _finish(analysis_id: int, snapshot: Snapshot, document: Document, sheets: Se
         if snapshot.facts.noun == "passage":
             analysis.learning_job = enqueue(learn.step(analysis_id=analysis_id), study_id=analysis.study_id)
         analysis.save(update_fields=["voters", "finished_at", "document_json", "learning_job"])
-    # The results stand even if a listener fails. Django logs what it raised.
-    analysis_stored.send_robust(sender=Analysis, analysis=analysis)
+    _announce(analysis)
+
+
+def _announce(analysis: Analysis) -> None:
+    if analysis.announce:
+        # The results stand even if a listener fails. Django logs what it raised.
+        analysis_stored.send_robust(sender=Analysis, analysis=analysis)

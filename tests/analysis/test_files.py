@@ -73,7 +73,7 @@ def test_high_raw_agreement_with_a_low_kappa_is_explained(file):
 
     flags = {flag["code"]: flag["text"] for flag in question["flags"]}
     assert set(flags) == {"rare", "paradox"}
-    assert all(figure in flags["paradox"] for figure in ("98.0%", "-0.01", "1.0%"))
+    assert all(figure in flags["paradox"] for figure in ("98.0%", "−0.01", "1.0%"))
 
 
 def test_sets_are_one_question_whatever_their_order(file):
@@ -140,4 +140,6 @@ def test_real_sets_match_the_reference_with_their_empty_sets_kept(reference_data
     ratings = read_ratings(reference_data / "ratings/convabuse_types/ratings.csv", ReadOptions(sets="|"))
     (sets,) = analyse_file(ratings).document["label_sets"]
     reference = json.loads((reference_data / "reference.json").read_text())
-    assert sets["alpha_masi"]["value"] == pytest.approx(reference["convabuse_types"]["alpha_masi"]["value"], abs=1e-9)
+    assert sets["alpha_masi"]["value"] == pytest.approx(
+        reference["convabuse_types"]["alpha_masi"]["value"], abs=1e-9
+    )

@@ -7,11 +7,12 @@ from studies.analysis import views
 from studies.analysis.labels import threshold_of
 from studies.analysis.runs import analyse_now
 from studies.design.models import Role
-from tests.pages.conftest import signed_in  # noqa: F401
+from tests.pages import conftest
 from tests.support.answers import answer, exported, launched
 from tests.support.chromium import axe_violations
 from tests.support.jobs import finish_jobs
 
+signed_in = conftest.signed_in
 PAGES = "disagreement", "labels", "model-raters"
 DESIGN = {"kind": "everyone", "raters": 4}
 
@@ -97,7 +98,7 @@ def test_a_model_is_imported_compared_and_removed(client, owner, study):
 
 def test_a_researcher_decides_by_keyboard_and_moves_the_threshold(
     signed_in, live_server, make_study, monkeypatch
-):  # noqa: F811
+):
     monkeypatch.setattr(views, "PAGE_ITEMS", 3)
     page, study = signed_in, analysed(make_study(design=DESIGN))
     page.goto(live_server.url + at("disagreement", study))

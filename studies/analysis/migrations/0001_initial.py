@@ -33,6 +33,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "announce",
+                    models.BooleanField(default=True, help_text="Whether its jobs send `analysis_stored`."),
+                ),
+                (
                     "learned",
                     models.BooleanField(
                         default=False, help_text="Learnability, a job of its own, has been added."

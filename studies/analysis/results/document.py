@@ -5,9 +5,12 @@ that the data cannot tell is None or an empty list. Only people's first readings
 count, unless a part says otherwise.
 """
 
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict
 
 from studies.analysis.results.estimates import Estimate, Test
+
+if TYPE_CHECKING:
+    from studies.analysis.learnability import Learnability
 
 FORMAT = 1
 
@@ -425,4 +428,4 @@ class Document(TypedDict):
     raters: list[Rater]
     labels: LabelCounts | None  # over all questions
     models: list[Model]
-    learnability: dict[str, Any] | None
+    learnability: "Learnability | None"

@@ -7,12 +7,6 @@ from typing import NotRequired, TypedDict
 import agreement
 
 LEVEL = 0.95
-INTERVAL_METHOD = (
-    "Intervals are at 95%. Those of agreement coefficients treat the items as a sample, with a linearised "
-    "variance; those of the latent class model are likelihood-ratio intervals. Comparisons of agreement use a "
-    "jackknife over subsets and their raters, and comparisons of time take the rater as the unit, both with a "
-    "t reference."
-)
 
 
 class Estimate(TypedDict):
@@ -73,7 +67,7 @@ def untested(reason: str) -> Test:
 
 
 def average(estimates: Sequence[agreement.Estimate], otherwise: str) -> agreement.Estimate:
-    """The mean of those that are defined, taken as independent. `otherwise` is the reason if there are none."""
+    """The mean of those that are defined, taken as independent. `otherwise` is the reason for none."""
     known = [one for one in estimates if not one.reason]
     if len(known) < 2:
         return (known or estimates or [agreement.Estimate.undefined(otherwise)])[0]

@@ -5,7 +5,6 @@ from importlib.metadata import version
 
 from studies.analysis.results.across import correlations, left_out_note, mark_standings
 from studies.analysis.results.document import FORMAT, Document, Question, Totals
-from studies.analysis.results.estimates import INTERVAL_METHOD
 from studies.analysis.results.labels import add_counts
 from studies.analysis.results.snapshot import Facts
 
@@ -27,6 +26,19 @@ def repeats_note(repeats: int) -> list[str]:
     ]
 
 
+def interval_method(questions: list[Question], *, compared: bool, timed: bool) -> str:
+    """Only the sentences that apply."""
+    fitted = any(question["latent_classes"]["prevalence"]["value"] is not None for question in questions)
+    sentences = {
+        "Intervals are at 95%.": True,
+        "Those of agreement coefficients treat the items as a sample, with a linearised variance.": True,
+        "Those of the latent class model are likelihood-ratio intervals.": fitted,
+        "Agreement was compared by a jackknife over subsets and raters, with a t reference.": compared,
+        "Intervals and t tests of time take the rater as the unit.": timed,
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)
+
+
 def frame(facts: Facts, questions: list[Question], totals: Totals) -> Document:
     mark_standings(questions)
     counts = [question["labels"] for question in questions if question["labels"]]
@@ -40,7 +52,7 @@ def frame(facts: Facts, questions: list[Question], totals: Totals) -> Document:
         "description": facts.description,
         "simulated": facts.simulated,
         "noun": facts.noun,
-        "interval_method": INTERVAL_METHOD,
+        "interval_method": interval_method(questions, compared=False, timed=False),
         "totals": totals,
         "design": facts.design,
         "exclusions": facts.exclusions,

@@ -52,7 +52,7 @@ class Sheet:
         return int(np.count_nonzero((positives > 0) & (positives < self.rows["ratings"])))
 
     def by_item(self, item_ids: NDArray[np.int64]) -> Numbers:
-        """The probability for each of these rising ids, among which are the sheet's own. NaN for the others."""
+        """The probability for each of these rising ids, which include the sheet's own, or NaN."""
         found = np.full(len(item_ids), np.nan)
         found[np.searchsorted(item_ids, self.rows["item"])] = self.rows["probability"]
         return found

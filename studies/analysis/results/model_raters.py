@@ -19,7 +19,7 @@ MEASURES = ("with_consensus", "with_people", "among_people")
 
 
 def model_votes(snapshot: Snapshot, concept: int, people: Judgements) -> list[Judgements]:
-    """Of the models that count for the labels, on the items that people judged. Their codes follow people's."""
+    """Of the models that count for the labels, on the items that people judged. Codes follow people's."""
     found = []
     for place, model in enumerate(snapshot.models):
         if model.in_labels:
@@ -94,13 +94,15 @@ def _measures(kappas: dict[str, PooledKappa]) -> ModelAgreement:
 
 
 def _could_stand_in(snapshot: Snapshot, place: int) -> AlternativeAnnotator:
-    """An instance is an item with its set of concepts where all were asked at once, and else one judgement."""
+    """An instance is an item's set of concepts where all were asked at once, and else one judgement."""
     main, labels = snapshot.main, snapshot.model_labels[place]
     complete = np.flatnonzero((labels != NOT_RATED).all(axis=0))
     if len(complete) and main.concepts > 1 and (main.widths == main.concepts).all():
         names = np.array([concept.name for concept in snapshot.concepts], object)
         sets = {item: frozenset(names[labels[:, item] == 1]) for item in complete.tolist()}
-        found = agreement.alternative_annotator_test(set_ratings(snapshot, main), sets, "masi", epsilon=EPSILON)
+        found = agreement.alternative_annotator_test(
+            set_ratings(snapshot, main), sets, "masi", epsilon=EPSILON
+        )
     else:
         parts = [main.judgements(index) for index in range(main.concepts)]
         offset = [part._replace(item=part.item + index * labels.shape[1]) for index, part in enumerate(parts)]

@@ -137,8 +137,8 @@ def _class_flags(fit: agreement.LatentClasses, prevalence: float, items: int) ->
         flags.append({"code": "rare", "text": f"{found} {verb} {side}, too few to trust these statistics."})
     if fit.boundary:
         text = (
-            "The latent class fit lies on the boundary: it takes one kind of mistake never to happen, so E may "
-            "be too low and λ too high."
+            "The latent class fit lies on the boundary: it takes one kind of mistake never to happen, so E "
+            "may be too low and λ too high."
         )
         flags.append({"code": "boundary", "text": text})
     if fit.caution and not flags:
@@ -155,10 +155,10 @@ def _add_cautions(question: Question) -> None:
         flags.append({"code": "thin", "text": caution})
     raw, kappa = coefficients["percent_agreement"]["value"], coefficients["fleiss_kappa"]["value"]
     if raw is not None and kappa is not None and raw >= 0.9 and kappa < 0.4:
-        share = question["positive_share"]
+        share, shown = question["positive_share"], f"{kappa:z.2f}".replace("-", "−")
         cause = "one label prevails" if share is None else f"{share:.1%} of the ratings are positive"
         text = (
-            f"Raters agree on {raw:.1%} of pairs, yet κ is {kappa:.2f}. As {cause}, they would agree nearly as "
+            f"Raters agree on {raw:.1%} of pairs, yet κ is {shown}. As {cause}, they would agree nearly as "
             "often by chance, and κ counts only what goes beyond that."
         )
         flags.append({"code": "paradox", "text": text})

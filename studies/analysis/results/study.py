@@ -9,7 +9,7 @@ from studies.analysis.results import modes
 from studies.analysis.results.answers import Judgements, distinct
 from studies.analysis.results.conditions import conditions_of
 from studies.analysis.results.document import Document, Question, SelfConsistency, Totals
-from studies.analysis.results.frame import Progress, frame, quietly
+from studies.analysis.results.frame import Progress, frame, interval_method, quietly
 from studies.analysis.results.labels import Sheet, count_sheet, probabilities
 from studies.analysis.results.model_raters import compare_models, model_votes
 from studies.analysis.results.questions import describe
@@ -87,6 +87,8 @@ def assemble(snapshot: Snapshot, questions: list[Question], sheets: Sequence[She
     document["self_consistency"], repeats = _second_pass(snapshot)
     document["raters"] = rater_rows(snapshot.people, scores, main.rater, main.seconds, repeats)
     document["models"] = compare_models(snapshot, sheets)
+    compared = bool(document["modes"] or document["conditions"])
+    document["interval_method"] = interval_method(questions, compared=compared, timed=len(timed) > 0)
     document["notes"] += _notes(snapshot, totals)
     return document
 
@@ -107,8 +109,8 @@ def _notes(snapshot: Snapshot, totals: Totals) -> list[str]:
     notes, design = [], snapshot.facts.design
     if design and totals["answers"] < design["planned_answers"]:
         notes.append(
-            f"These results rest on {totals['answers']:,} of the {design['planned_answers']:,} planned answers. "
-            "Items that a rater has not seen count as missing, not as no."
+            f"These results rest on {totals['answers']:,} of the {design['planned_answers']:,} planned "
+            "answers. Items that a rater has not seen count as missing, not as no."
         )
     if totals["follow_up_ratings"]:
         notes.append(
