@@ -1,6 +1,6 @@
 """Every feature through the commands, the pages and the API, at three sizes and on both databases.
 
-    python -m benchmarks.features [--quick] [--size pilot|paper|tenth|forum ...] [--database sqlite|postgres ...]
+    python -m benchmarks.features [--quick] [--size pilot paper tenth forum] [--database sqlite postgres]
 
 Prints the time, and the peak resident memory of the command or server, for each. A page's time is the median
 of five requests; everything else runs once.

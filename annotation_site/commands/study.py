@@ -91,7 +91,7 @@ def _describe(draft: Study) -> None:
 
     outline = outline_of(draft)
     note(
-        f"{len(outline.seats):,} seats of {outline.items_per_seat} items, about {outline.minutes:.0f} min each."
+        f"{len(outline.seats):,} seats of {outline.items_per_seat} items, {outline.minutes:.0f} min each."
     )
     for heading, lines in (
         ("Balanced", outline.balanced),

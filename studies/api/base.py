@@ -1,13 +1,14 @@
 """What all endpoints share: finding the study, and answering a refusal with 400."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import GenericAPIView
-from rest_framework.parsers import JSONParser
+from rest_framework.parsers import BaseParser, JSONParser
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -15,6 +16,8 @@ from rest_framework.response import Response
 from studies.design.access import study_for
 from studies.design.models import Role, Study
 from studies.errors import InputError
+
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 class Problem(serializers.Serializer[None]):
@@ -24,7 +27,7 @@ class Problem(serializers.Serializer[None]):
     )
 
 
-def described(summary: str, responses: dict[Any, Any], **more: Any) -> Any:
+def described(summary: str, responses: dict[Any, Any], **more: Any) -> Callable[[Method], Method]:
     """An operation's entry in the schema, with the refusals that any of them can give."""
     return extend_schema(
         summary=summary, responses=responses | dict.fromkeys((400, 401, 403, 404), Problem), **more
@@ -34,7 +37,7 @@ def described(summary: str, responses: dict[Any, Any], **more: Any) -> Any:
 class Endpoint(GenericAPIView[Any]):
     """Viewers of a study may read, and editors change."""
 
-    parser_classes = [JSONParser]
+    parser_classes: Sequence[type[BaseParser]] = [JSONParser]
 
     def study(self, role: Role | None = None) -> Study:
         usual = Role.VIEWER if self.request.method in SAFE_METHODS else Role.EDITOR

@@ -19,7 +19,7 @@ def _sentences() -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField())
 
 
-@extend_schema_field(Spec)
+@extend_schema_field(Spec)  # type: ignore[arg-type]  # Its pydantic support has no types.
 class SettingsField(serializers.JSONField):
     pass
 

@@ -76,4 +76,4 @@ def _passages(spec: Spec) -> None:
 def _run(study: Study, clarity: Clarity) -> None:
     launch_study(study=study)
     simulate(study=study, seed=study.spec.seed, clarity=clarity)
-    analyse_now(study=study)
+    analyse_now(study=study, announce=True)

@@ -1,4 +1,4 @@
-"""Catalogue paragraphs for the drawn scenes. They are model-written, and assembled from the sentences here."""
+"""Catalogue paragraphs for the drawn scenes. They are assembled from these model-written sentences."""
 
 from random import Random
 from typing import NamedTuple

@@ -9,7 +9,8 @@ GLASS, TYRE = "#cfe6f0", "#2b2d35"
 
 
 def rect(x: float, y: float, width: float, height: float, fill: str, radius: float = 0) -> str:
-    return f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" rx="{radius}" fill="{fill}"/>'
+    box = f'x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}"'
+    return f'<rect {box} rx="{radius}" fill="{fill}"/>'
 
 
 def oval(x: float, y: float, across: float, down: float, fill: str) -> str:

@@ -90,13 +90,12 @@ def update_spec(*, study: Study, spec: Spec, actor: Visitor | None = None) -> No
 def _rename_gold(study: Study, names: dict[str, str]) -> None:
     if not names:
         return
+    golds = study.items.filter(gold__isnull=False).values_list("id", "gold")
     items = [
-        item
-        for item in study.items.filter(gold__isnull=False).only("study", "gold")
-        if names.keys() & item.gold
+        Item(pk=pk, gold=[names.get(name, name) for name in gold])
+        for pk, gold in golds
+        if gold and names.keys() & gold
     ]
-    for item in items:
-        item.gold = [names.get(name, name) for name in item.gold]
     Item.objects.bulk_update(items, ["gold"], batch_size=500)
 
 

@@ -94,7 +94,7 @@ def shared_items(plan: Plan) -> Span:
 
 
 def order_is_balanced(orders: Iterable[tuple[object, ...]]) -> bool:
-    """Whether, among orders of the same things, each takes each position and follows each other equally often."""
+    """Whether, in orders of the same things, each has each position and each neighbour equally often."""
     by_things: defaultdict[frozenset[object], list[tuple[object, ...]]] = defaultdict(list)
     for order in orders:
         by_things[frozenset(order)].append(order)

@@ -31,7 +31,7 @@ def lay_out(spec: Spec, available: int) -> Layout:
 
 
 def _with_second_pass(seat: SeatPlan, settings: SecondPass) -> SeatPlan:
-    """Units are numbered at random, so the first of a subset are a random share that all its raters repeat."""
+    """Units are numbered at random, so a subset's first are a random share that all its raters repeat."""
     last = seat.blocks[-1]
     repeats = [
         replace(

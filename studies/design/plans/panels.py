@@ -37,7 +37,7 @@ def _cycles(count: int, raters: int, size: int) -> Panels:
 
 
 def _chain(count: int, raters: int, size: int, *, link: bool) -> Panels:
-    """Panels that load the raters in turn. With `link`, each shares a rater with the last until all are in."""
+    """Loads the raters in turn. With `link`, each panel shares a rater with the last until all are in."""
     load = np.zeros(raters, dtype=np.int64)
     panels = np.zeros((count, size), dtype=np.int64)
     for number, panel in enumerate(panels):

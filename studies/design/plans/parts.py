@@ -46,7 +46,7 @@ def fitting_subset_size(wanted: int | None, *, subsets: int, available: int) -> 
     if not largest:
         raise InputError(
             f"This design has {subsets} subsets, and only {available} items are free to fill them. Add "
-            f"{subsets * (wanted or 1) - available} more, use fewer concepts, or let everyone rate everything.",
+            f"{subsets * (wanted or 1) - available} more, use fewer concepts, or use another design.",
             field="design.subset_size",
         )
     if wanted and wanted > largest:

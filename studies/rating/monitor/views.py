@@ -75,7 +75,7 @@ def cards(request: HttpRequest, study: Study) -> HttpResponse:
     study_for(request.user, study.slug, Role.EDITOR)
     waiting = roster.current_raters(study).filter(state=State.WAITING)
     page = Paginator(waiting, CARDS_PER_PAGE).get_page(request.GET.get("page"))
-    # A fixed mask spares the search for the best one, which takes most of the time and which scanners do not need.
+    # Any mask is valid, and the search for the best one would take most of the page's time.
     found = [
         (link, segno.make(link.url, error="m", mask=0).svg_data_uri(light="#fff"))
         for link in seat_links(request, page)
