@@ -71,7 +71,7 @@ def main():
     results = np.array(list(rows.values()))
     mean = results.mean(axis=0)
     print(
-        "| Set | Vote % | Ours % | crowd-kit % | Calibration error, points | crowd-kit's | Brier | crowd-kit's |"
+        "| Set | Vote % | Ours % | crowd-kit % | Calibration error | crowd-kit's | Brier | crowd-kit's |"
     )
     print("|---|---|---|---|---|---|---|---|")
     for name, row in {**rows, "mean": mean}.items():

@@ -51,8 +51,8 @@ def consensus(ratings: Ratings) -> Consensus:
     Raters may differ in skill, confuse labels each in their own way, or err together on the same items.
     Models of each kind are fitted, and count by how well they foresee each rating from all the others.
 
-    >>> best = consensus(Ratings.from_wide([["cat", "cat", "cat"], ["dog", "dog", "cat"], ["dog", "dog", None]]))
-    >>> best.labels
+    >>> table = [["cat", "cat", "cat"], ["dog", "dog", "cat"], ["dog", "dog", None]]
+    >>> consensus(Ratings.from_wide(table)).labels
     ['cat', 'dog', 'dog']
     """
     if not len(ratings):

@@ -137,7 +137,9 @@ class LatentClasses:
             return dict.fromkeys(STATISTICS, Interval(math.nan, math.nan))
         responses, parameters = self.solution.responses, self.solution.parameters
         if method == "auto" and parameters.shape == (3, 2) and not responses.rater.any():
-            ranges = likelihood_ranges(responses, parameters, self.log_likelihood, level)
+            ranges = likelihood_ranges(
+                responses, parameters, self.log_likelihood, np.array(self._values), level
+            )
         else:
             values = _resampled(self.solution, resamples, np.random.default_rng(seed))
             ranges = np.quantile(values, [(1 - level) / 2, (1 + level) / 2], axis=1).T

@@ -20,7 +20,9 @@ TRIES = 60
 WHOLE_RANGE = np.array([[0, 1], [0, 0.5], [0, 1], [0, 1], [0, 1]])
 
 
-def likelihood_ranges(responses: Responses, parameters: Floats, best: float, level: float) -> Floats:
+def likelihood_ranges(
+    responses: Responses, parameters: Floats, best: float, estimates: Floats, level: float
+) -> Floats:
     """Shape (statistics, 2). `parameters` has shape (3, 2), with the positive class last."""
     floor = best - NormalDist().inv_cdf((1 + level) / 2) ** 2 / 2
     if one_class_log_likelihood(responses) >= floor:
@@ -44,7 +46,12 @@ def likelihood_ranges(responses: Responses, parameters: Floats, best: float, lev
         values = np.hstack([values, _statistics(rates[:, kept], sizes, size_shares)])
         one, other = rng.integers(cloud.shape[1], size=(2, 10 * TRIES))
         steps = cloud[:, one] - cloud[:, other]
-    return np.column_stack([values.min(axis=1), values.max(axis=1)]).clip(0, 1)
+    # E and λ are estimated from the patterns that were seen, and the cloud knows those that the model
+    # expects. The two differ where the model fits badly, so the range moves along, on the scale of angles.
+    low, high, centre, seen = np.arcsin(
+        np.sqrt(np.clip([values.min(1), values.max(1), values[:, 0], estimates], 0, 1))
+    )
+    return np.sin((np.array([low, high]) + seen - centre).clip(0, np.pi / 2).T) ** 2
 
 
 def _rates(angles: Floats) -> Floats:

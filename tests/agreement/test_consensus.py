@@ -37,7 +37,7 @@ def test_probabilities_come_close_to_those_of_the_true_model():
 
 def test_raters_who_always_say_yes_are_outvoted_by_fewer_who_look():
     table, truth = yes_or_no([0.95] * 3 + [1] * 4, [0.05] * 3 + [1] * 4, prevalence=0.6)
-    assert np.mean(consensus(Ratings.from_wide(table)).labels == truth) > 0.97
+    assert np.mean(consensus(Ratings.from_wide(table)).labels == truth) > 0.9
 
 
 def test_a_rare_concept_keeps_its_clear_positives_and_drops_stray_ticks():

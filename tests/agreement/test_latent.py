@@ -124,10 +124,10 @@ def test_the_prevalence_interval_ends_where_the_likelihood_ratio_test_rejects(co
         assert list(map(deviance, fit.interval(level=level))) == pytest.approx([chi2.ppf(level, 1)] * 2, 0.03)
 
 
-def test_the_bootstrap_agrees_with_the_likelihood_where_items_abound():
+def test_the_bootstrap_agrees_with_the_likelihood_where_items_abound_though_the_model_fits_badly():
     fit = latent_classes(with_positives([3500, 850, 350, 600, 900]))
     for name, ends in fit.intervals(method="bootstrap").items():
-        assert ends == pytest.approx(fit.interval(name), abs=0.25 * (ends.high - ends.low)), name
+        assert np.abs(np.subtract(ends, fit.interval(name))).max() < 0.2 * (ends.high - ends.low), name
 
 
 def test_classes_come_back_in_one_order_whatever_the_seed_the_rows_or_the_names():
