@@ -1,6 +1,5 @@
 """The admins' page of people."""
 
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import user_passes_test
 from django.contrib.auth.models import AbstractBaseUser, AnonymousUser, User
@@ -75,7 +74,7 @@ def withdraw_invitation(request: HttpRequest, pk: int) -> HttpResponse:
 def _show_link(request: HttpRequest, path: str, *, title: str) -> HttpResponse:
     context = {
         "title": title,
-        "secret": settings.SITE_URL + path if settings.SITE_URL else request.build_absolute_uri(path),
+        "secret": links.site_address(request) + path,
         "days": links.LIFETIME.days,
     }
     return render(request, "accounts/link.html", context)

@@ -1,4 +1,4 @@
-"""Follows the site's links and checks each kind of page that it meets, whichever part of the site serves it."""
+"""Follows the site's links and checks each kind of page that it meets, whichever app serves it."""
 
 from urllib.parse import urlsplit
 

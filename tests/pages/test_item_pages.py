@@ -9,7 +9,8 @@ from studies.design import media
 from tests.support.jobs import finish_jobs
 from tests.support.pictures import picture
 
-BOOK = b"""<TEI.2><text><body><div1><p>Before the first.</p><figure url="one.png"/><p>After the first.</p></div1>
+BOOK = b"""<TEI.2><text><body><div1><p>Before the first.</p><figure url="one.png"/>
+<p>After the first.</p></div1>
 <div1><p>Before the second.</p><figure url="two.png"/></div1></body></text></TEI.2>"""
 
 
