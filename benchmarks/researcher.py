@@ -20,7 +20,6 @@ class Researcher:
     def __init__(self, client: httpx.Client, token: str, sign_in_path: str) -> None:
         self.client = client
         client.get(sign_in_path)
-        client.post(sign_in_path, data={"csrfmiddlewaretoken": client.cookies["csrftoken"]})
         client.headers["Authorization"] = f"Bearer {token}"
 
     def fetch(self, path: str) -> int:

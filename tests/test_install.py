@@ -40,8 +40,7 @@ def test_an_installed_package_runs_the_demo(source, tmp_path, monkeypatch):
         site.serve(command="demo")
         wait_for(lambda: "/r/" in site.log)
         sign_in, rate = (re.search(rf"http\S+/{part}/\S+", site.log)[0] for part in ("welcome", "r"))
-        client.get(sign_in)
-        home = client.post(sign_in, data={"csrfmiddlewaretoken": client.cookies["csrftoken"]})
+        home = client.get(sign_in)
         assert "Try it: two minutes of rating" in home.text
         for address in re.findall(r'"(/static/[^"]+)"', home.text + client.get(rate).text):
             assert client.get(address).status_code == 200

@@ -90,9 +90,7 @@ def _describe(draft: Study) -> None:
     from studies.design.seats import outline_of
 
     outline = outline_of(draft)
-    note(
-        f"{len(outline.seats):,} seats of {outline.items_per_seat} items, {outline.minutes:.0f} min each."
-    )
+    note(f"{len(outline.seats):,} seats of {outline.items_per_seat} items, {outline.minutes:.0f} min each.")
     for heading, lines in (
         ("Balanced", outline.balanced),
         ("Confounded", outline.confounded),

@@ -10,7 +10,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from drf_spectacular.generators import SchemaGenerator
 
-from studies.rating.monitor.links import base_url
+from studies.accounts.links import site_address
 
 Schema = dict[str, Any]
 
@@ -18,7 +18,7 @@ Schema = dict[str, Any]
 @login_required
 @require_safe
 def manual(request: HttpRequest) -> HttpResponse:
-    return render(request, "api/manual.html", {**_contents(), "base_url": base_url(request)})
+    return render(request, "api/manual.html", {**_contents(), "base_url": site_address(request)})
 
 
 @cache

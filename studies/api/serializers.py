@@ -5,13 +5,13 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from studies.accounts.links import site_address
 from studies.analysis.models import Analysis
 from studies.design.models import Item, Stage, Study
 from studies.design.plans.outline import Outline
 from studies.design.spec import Spec
 from studies.jobs.models import Job
 from studies.rating.models import Rater
-from studies.rating.monitor.links import base_url
 from studies.rating.roster import rater_link
 
 
@@ -78,7 +78,7 @@ class LinkSerializer(serializers.ModelSerializer[Rater]):
         fields = ["seat", "group", "rater", "state", "url"]
 
     def get_url(self, rater: Rater) -> str:
-        return rater_link(rater, base_url(self.context["request"]))
+        return rater_link(rater, site_address(self.context["request"]))
 
 
 class ProgressSerializer(serializers.Serializer[Any]):

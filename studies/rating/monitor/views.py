@@ -12,6 +12,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from studies.accounts.links import site_address
 from studies.design.access import log, role_in, study_for
 from studies.design.models import Role, Study
 from studies.design.pages.common import study_view
@@ -22,7 +23,7 @@ from studies.rating.launch import launch_study
 from studies.rating.models import State
 from studies.rating.monitor.flags import find_flags
 from studies.rating.monitor.grid import grid_rows
-from studies.rating.monitor.links import base_url, seat_links, site_is_local
+from studies.rating.monitor.links import seat_links, site_is_local
 from studies.rating.monitor.status import status_of
 from studies.rating.participants import finished_csv
 
@@ -63,7 +64,7 @@ def raters(request: HttpRequest, study: Study) -> HttpResponse:
         "raters",
         page=page,
         links=seat_links(request, page),
-        join_link=base_url(request) + join_path(study),
+        join_link=site_address(request) + join_path(study),
         local=site_is_local(request),
     )
 
@@ -81,7 +82,7 @@ def cards(request: HttpRequest, study: Study) -> HttpResponse:
         for link in seat_links(request, page)
     ]
     return _show(
-        request, study, "cards", page=page, cards=found, entry=base_url(request) + reverse("enter-code")
+        request, study, "cards", page=page, cards=found, entry=site_address(request) + reverse("enter-code")
     )
 
 
@@ -90,7 +91,7 @@ def cards(request: HttpRequest, study: Study) -> HttpResponse:
 @require_safe
 def links(request: HttpRequest, study: Study) -> StreamingHttpResponse:
     study_for(request.user, study.slug, Role.EDITOR)
-    return _download(request, study, "links", roster.links_csv(study, base_url(request)))
+    return _download(request, study, "links", roster.links_csv(study, site_address(request)))
 
 
 @never_cache
