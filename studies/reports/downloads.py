@@ -58,10 +58,10 @@ def study_download(*, study: Study, name: str, user: Visitor, analysis: Analysis
     if name in _NEED_ANALYSIS:
         analysis = _finished(analysis or latest_analysis(study))
         download = Download(f"{stem}-{analysis.number}", f".{ending}", _chunks_from(analysis, name))
-        detail = f"Analysis {analysis.number}"
+        detail = f"analysis {analysis.number}"
     else:
         download, detail = Download(stem, f".{ending}", exports.export_chunks(study, kind)), ""
-    log(study=study, actor=user, action=f"Downloaded {name}", detail=detail)
+    log(study=study, actor=user, action=f"downloaded {name}", detail=detail)
     return download
 
 

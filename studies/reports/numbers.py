@@ -1,6 +1,7 @@
 """How numbers and estimates are written, the same in sentences and in tables."""
 
 from collections.abc import Mapping
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 from studies.reports.outline import Column
@@ -18,7 +19,10 @@ def number(value: float, column: Column) -> str:
     if column.kind == "p" and value < SMALLEST_P:
         return f"< {SMALLEST_P}"
     digits = 0 if column.kind == "count" else column.digits
-    return format(value, f"z,.{digits}{'%' if column.kind == 'percent' else 'f'}").replace("-", "−")
+    # Rounded as a spreadsheet does: from 15 significant digits, and halves away from zero.
+    with localcontext(rounding=ROUND_HALF_UP):
+        text = format(Decimal(f"{value:.15g}"), f"z,.{digits}{'%' if column.kind == 'percent' else 'f'}")
+    return text.replace("-", "−")
 
 
 def interval(estimate: Mapping[str, Any], column: Column) -> str:

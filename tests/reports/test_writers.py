@@ -20,6 +20,7 @@ from studies.reports.charts import drawing
 from studies.reports.charts.plots import Axis, Dot, intervals
 from studies.reports.outline import SIMULATED, Column, Figure, Report, section, tabulate
 from studies.reports.writers import bundle, html, latex, pdf, xlsx
+from tests.reports.reading import pdf_text
 
 HOSTILE = [
     "<script>x()</script>",
@@ -57,10 +58,6 @@ def report_of(names, *, most=120):
 @pytest.fixture(scope="module")
 def report():
     return report_of(HOSTILE)
-
-
-def pdf_text(data):
-    return "\n".join(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(data)).pages)
 
 
 def test_html_shows_text_as_text_and_loads_nothing(report):

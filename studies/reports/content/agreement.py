@@ -16,6 +16,7 @@ from studies.reports.content.wording import (
     agreement_on,
     cut_note,
     headline,
+    judged_scores,
     named,
     names,
     ranked,
@@ -48,17 +49,14 @@ def caution_note(questions: Sequence[Question]) -> str:
     return (
         ""
         if all(each["comparable"] for each in questions)
-        else f"{CAUTION} Too thin to trust; see the cautions."
+        else f"{CAUTION} Left out of means and tests; see the cautions."
     )
 
 
 def finding(document: Document) -> str:
     measure, questions = headline(document), document["questions"]
     if len(questions) != 1:
-        scores = [
-            Score(each["name"], agreement_on(each, measure)) for each in questions if each["comparable"]
-        ]
-        if reach := span(scores):
+        if reach := span(judged_scores(document)):
             return f"Among the {topic(document)}s with enough data, {measure.title} ran {reach}."
         return f"Too few {topic(document)}s have enough data to compare their agreement."
     estimate = agreement_on(questions[0], measure)

@@ -7,10 +7,10 @@ from studies.analysis.results.document import Document
 from studies.reports.content import agreement, conditions, labels, modes, times
 from studies.reports.content.wording import (
     Score,
-    agreement_on,
     categories_of,
     confusions_of,
     headline,
+    judged_scores,
     named,
     names,
     ranked,
@@ -41,9 +41,7 @@ def answers(document: Document) -> list[tuple[str, str]]:
 def _on_concepts(document: Document) -> list[tuple[str, str]]:
     measure, noun = headline(document), topic(document)
     questions = document["questions"]
-    scores = ranked(
-        Score(each["name"], agreement_on(each, measure)) for each in questions if each["comparable"]
-    )
+    scores = judged_scores(document)
     trusted = {score.name for score in scores}
     doubtful = [each["name"] for each in questions if each["name"] not in trusted]
     higher = [each["name"] for each in questions if each["standing"] == "higher"]
@@ -80,7 +78,13 @@ def _best(scores: list[Score], symbol: str) -> str:
     if not scores:
         return "None can be judged from these ratings."
     best = [score for score in scores if _beyond_chance(score)][: max(1, min(3, len(scores) // 2))]
-    return f"Raters agreed most on {scored(best, symbol)}." if best else "None shows agreement beyond chance."
+    if not best:
+        return "None shows agreement beyond chance."
+    shaky = [score.name for score in best if "caution" in score.estimate]
+    return sentences(
+        f"Raters agreed most on {scored(best, symbol)}.",
+        f"For {names(shaky)}, the interval is itself uncertain." if shaky else "",
+    )
 
 
 def _worst(scores: list[Score], lower: set[str], symbol: str, noun: str) -> str:
@@ -89,7 +93,7 @@ def _worst(scores: list[Score], lower: set[str], symbol: str, noun: str) -> str:
     at_chance = [score for score in reversed(scores) if not _beyond_chance(score)]
     below = [score for score in reversed(scores) if score.name in lower and score not in at_chance]
     if not at_chance and not below:
-        return f"None falls clearly behind the others. Agreement was lowest on {scored(scores[-1:], symbol)}."
+        return f"If any, the one with the lowest agreement: {scored(scores[-1:], symbol)}."
     return sentences(
         f"Agreement cannot be told from chance for {scored(at_chance, symbol)}." if at_chance else "",
         f"Agreement lies clearly below the mean of the {noun}s for {scored(below, symbol)}." if below else "",

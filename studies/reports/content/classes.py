@@ -167,7 +167,7 @@ def classification(document: Document) -> Section | None:
 
 
 def _performance(question: Question) -> Point:
-    """The intervals of a thin concept are left out: they would squeeze all others into a corner."""
+    """The intervals of a doubtful fit are left out: they would squeeze all others into a corner."""
     x, y = question["coefficients"]["icc_1k"], question["latent_classes"]["lambda"]
     if question["comparable"]:
         return Point(x, y, question["name"], question["vocabulary"])
@@ -216,5 +216,5 @@ def _correlations(found: list[Correlation]) -> Table | None:
             (measures.CORRELATION, lambda each: each["r"]["estimate"]),
             (measures.P, lambda each: each["r"]["p"]),
         ],
-        note="Concepts that are too thin to trust are left out.",
+        note="Rare concepts, and fits on the boundary, are left out.",
     )

@@ -109,7 +109,7 @@ def _vocabularies(document: Document) -> list[Block | None]:
         [
             (measures.VOCABULARY, lambda each: each["name"]),
             (count("Concepts"), lambda each: len(each["concepts"])),
-            (Column("Left out as too thin"), lambda each: ", ".join(each["left_out"])),
+            (Column("Left out"), lambda each: ", ".join(each["left_out"])),
             (KAPPA, lambda each: each["fleiss_kappa"]),
             (measures.ICC, lambda each: each["icc_1k"]),
         ],

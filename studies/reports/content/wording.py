@@ -52,6 +52,19 @@ def agreement_on(question: Question, measure: Column) -> Estimate:
     return question["coefficients"]["fleiss_kappa" if measure is measures.KAPPA else "krippendorff_alpha"]
 
 
+def can_be_judged(question: Question, measure: Column) -> bool:
+    """Wider than `comparable`: full agreement, or none, strains the latent class model but not κ."""
+    estimate = agreement_on(question, measure)
+    rare = any(flag["code"] == "rare" for flag in question["flags"])
+    return estimate["value"] is not None and not (rare and "caution" in estimate)
+
+
+def judged_scores(document: Document) -> list[Score]:
+    measure = headline(document)
+    judged = [each for each in document["questions"] if can_be_judged(each, measure)]
+    return ranked(Score(each["name"], agreement_on(each, measure)) for each in judged)
+
+
 def categories_of(document: Document) -> list[Category]:
     """The labels of a document's only question."""
     if len(document["questions"]) != 1:
