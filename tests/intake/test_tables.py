@@ -55,6 +55,15 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(saved, content):
     assert rows_in(saved(content)) == [line.split(",") for line in CLEAN.splitlines()]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [("cp1252", "El niño está en la montaña"), ("cp1251", "Иванов Петров"), ("utf-8", "é")],
+)
+def test_a_few_accented_letters_among_many_plain_rows_tell_the_encoding(saved, encoding, text):
+    content = "item,label\n" + "1,yes\n" * 50_000 + f"2,{text}\n"
+    assert rows_in(saved(content.encode(encoding)))[-1] == ["2", text]
+
+
 def test_quotation_marks_in_unquoted_tsv_are_letters(saved):
     assert rows_in(saved('item\ttext\n1\t"No," she said.\n', "a.tsv"))[1] == ["1", '"No," she said.']
 

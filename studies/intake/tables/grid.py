@@ -1,8 +1,9 @@
 """The cells of a file as text, before any row is taken for the header."""
 
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import filterfalse, islice, zip_longest
 from pathlib import Path
 from unicodedata import normalize
 
@@ -96,8 +97,10 @@ def decode(name: str, data: bytes, encoding: str = "") -> str:
     if not encoding and not data.isascii():
         import chardet
 
+        # Lines of plain ASCII say nothing of the encoding, and thousands of them drown the few that do.
+        sample = b"".join(islice(filterfalse(bytes.isascii, io.BytesIO(data)), 2000))
         era = chardet.EncodingEra.MODERN_WEB
-        found = chardet.detect(data, max_bytes=len(data), encoding_era=era, prefer_superset=True)["encoding"]
+        found = chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"]
         if found is None:
             raise InputError(f"{name} is not a table. Save it as CSV, TSV, XLSX or JSON Lines.")
         encoding = found
