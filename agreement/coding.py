@@ -3,20 +3,21 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import count
+from itertools import count, islice
 from numbers import Real
+from operator import lt
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agreement.arrays import Codes, distinct
+from agreement.arrays import Codes, blocks, distinct
 
 MISSING = -1
 
 
 class Coded(NamedTuple):
-    """Row i holds `names[codes[i]]`, or nothing where the code is `MISSING`."""
+    """Row i holds `names[codes[i]]`, or nothing where the code is `MISSING`, which a range never has."""
 
     names: Sequence[Any]
     codes: Codes
@@ -26,6 +27,9 @@ class Coded(NamedTuple):
         table = np.array([*places, MISSING], np.intp)
         unmoved = np.array_equal(table[:-1], np.arange(len(self.names)))
         return Coded(names, self.codes if unmoved else table[self.codes])
+
+    def has_gaps(self) -> bool:
+        return not isinstance(self.names, range) and bool(self.codes.min(initial=0) == MISSING)
 
     def compact(self) -> "Coded":
         """Without the names that no row holds. No row may be missing."""
@@ -37,8 +41,10 @@ class Coded(NamedTuple):
 
 def encode(column: Iterable[Any]) -> Coded:
     """Every name occurs. Numbers in an array come in rising order, all else in order of appearance."""
-    if np.ma.isMaskedArray(column) or not hasattr(column, "__array__"):
-        return _encode_objects(column.tolist() if isinstance(column, np.ndarray) else list(column))
+    if not hasattr(column, "__array__"):
+        return _encode_objects(column if isinstance(column, list | tuple) else list(column))
+    if isinstance(column, np.ndarray) and hasattr(column, "mask"):
+        return _encode_objects(column.tolist())
     array = np.asarray(column)
     if array.ndim != 1:
         raise ValueError(f"Expected a column with one value per rating, but got the shape {array.shape}.")
@@ -50,16 +56,28 @@ def encode(column: Iterable[Any]) -> Coded:
 
 
 def _encode_integers(array: Codes) -> Coded:
-    low, high = int(array.min()), int(array.max())
-    span = high - low + 1
-    if span > 2**62:
+    """A million rows are read as fast as memory gives them, so each pass that is saved here counts."""
+    if _counts_up(array):
+        low, high, whole = int(array[0]), int(array[-1]), True
+    else:
+        ends = np.array([(array[rows].min(), array[rows].max()) for rows in blocks(len(array))])
+        low, high = int(ends.min()), int(ends.max())
+        # Raters and labels are few, so the first rows usually show that none in the range is skipped.
+        start = array[: 16 * (high - low + 1)]
+        whole = 2 * len(start) < len(array) and bool(np.bincount(start - low, minlength=high - low + 1).all())
+    if high - low >= 2**62:
         return _encode_objects(array.tolist())
-    codes = array - low if low else array
-    # Raters and labels are few, so the first rows usually show that none in the range is skipped.
-    if 32 * span < len(codes) and np.bincount(codes[: 16 * span], minlength=span).all():
-        return Coded(range(low, high + 1), codes)
-    used, codes = distinct(codes, span)
-    return Coded(range(low, high + 1) if len(used) == span else (used + low).tolist(), codes)
+    names, codes = range(low, high + 1), array - low if low else array
+    if whole:
+        return Coded(names, codes)
+    used, codes = distinct(codes, len(names))
+    return Coded(names if len(used) == len(names) else (used + low).tolist(), codes)
+
+
+def _counts_up(array: Codes) -> bool:
+    """Whether each number equals the one before it or is the next, as items numbered in order do."""
+    steps = (array[1:][rows] - array[:-1][rows] for rows in blocks(len(array) - 1))
+    return bool(array[0] <= array[-1]) and all(step.view(np.uintp).max() <= 1 for step in steps)
 
 
 def _encode_floats(array: NDArray[np.floating[Any]]) -> Coded:
@@ -70,7 +88,7 @@ def _encode_floats(array: NDArray[np.floating[Any]]) -> Coded:
     return Coded(values.tolist(), codes)
 
 
-def _encode_objects(cells: list[Any]) -> Coded:
+def _encode_objects(cells: Sequence[Any]) -> Coded:
     places: defaultdict[Any, int] = defaultdict(count().__next__)
     try:
         codes = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
@@ -122,9 +140,9 @@ def on_scale(labels: Coded, categories: Iterable[Any] | None) -> Coded:
     """The labels as places on the declared scale or, without one, in their natural order."""
     if categories is None:
         numeric = set(map(type, labels.names)) <= {int, float}
-        scale = sorted(labels.names) if numeric else sorted(labels.names, key=natural_order)
-        if scale == list(labels.names):
+        if numeric and all(map(lt, labels.names, islice(labels.names, 1, None))):
             return labels
+        scale = sorted(labels.names) if numeric else sorted(labels.names, key=natural_order)
     else:
         scale = list(map(as_label, categories.tolist() if isinstance(categories, np.ndarray) else categories))
     places = {label: place for place, label in enumerate(scale)}

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
+from statistics import NormalDist
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
@@ -113,10 +115,17 @@ class Estimate:
         return Interval(min(max(low, floor), value), max(min(high, self.ceiling), value))
 
 
+@lru_cache(maxsize=4096)
 def t_quantile(probability: float, df: float) -> float:
+    if df >= 1000:
+        # Abramowitz and Stegun 26.7.5 is exact to ten digits here, and importing scipy would take longer
+        # than the statistics of a million ratings do.
+        z = NormalDist().inv_cdf(probability)
+        terms = (z**2 + 1) / 4, (5 * z**4 + 16 * z**2 + 3) / 96, (3 * z**6 + 19 * z**4 + 17 * z**2 - 15) / 384
+        return z * (1 + sum(term / df**power for power, term in enumerate(terms, 1)))
     from scipy.special import stdtrit
 
-    return float(stdtrit(min(df, 1e12), probability))
+    return float(stdtrit(df, probability))
 
 
 def t_tail(t: float, df: float) -> float:

@@ -83,6 +83,7 @@ def _mean_square(sample: Sample, squares: Floats, freedom: Floats, fitted: Float
 
 def _two_way(sample: Sample, x: Floats, centred: Floats) -> tuple[Linear, Linear]:
     """The mean squares within raters, and left over by the best additive fit of items and raters."""
+    from scipy.sparse import csr_array
     from scipy.sparse.linalg import LinearOperator, cg
 
     tally, panel, panels = sample.tally, sample.panel, sample.groups * sample.raters
@@ -94,8 +95,13 @@ def _two_way(sample: Sample, x: Floats, centred: Floats) -> tuple[Linear, Linear
     # One rater of each connected design is the baseline for the others.
     free = (components(panel, panel[tally.start[tally.row]], panels) != np.arange(panels)).astype(np.float64)
 
+    shape = tally.rows, panels
+    design = csr_array((tally.count, panel, np.append(tally.start, len(panel))), shape=shape)
+
     def normal(bias: Floats) -> Floats:
-        return free * sums(panel, weight * deviations(tally, (free * bias)[panel]), panels)
+        """The normal equations of the raters' effects, with the items' effects taken out."""
+        of_items: Floats = design.T @ (design @ (free * bias) * sample.weight / tally.size)
+        return free * (rated * bias - of_items)
 
     bias, _ = cg(
         LinearOperator((panels, panels), matvec=normal, dtype=np.float64),

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from agreement.arrays import Codes, Mask, narrow, ordering, run_starts
+from agreement.arrays import Codes, Mask, blocks, is_rising, narrow, ordering, run_starts
 from agreement.coding import MISSING, Coded, encode, on_scale
 from agreement.tally import Patterns
 
@@ -82,7 +82,7 @@ class Ratings:
     ) -> "Ratings":
         """From a row per item and a column per rater. A data frame's index and columns name them."""
         if hasattr(matrix, "__array__"):
-            table = matrix if np.ma.isMaskedArray(matrix) else np.asarray(matrix)
+            table = matrix if isinstance(matrix, np.ma.MaskedArray) else np.asarray(matrix)
             shape, cells = table.shape, table.ravel()
         else:
             rows = [list(row) for row in matrix]
@@ -204,18 +204,27 @@ class Ratings:
     def _with_repeats(self, repeats: Repeats) -> "Ratings":
         if repeats not in ("first", "keep"):
             raise ValueError(f'repeats is "first" or "keep", not {repeats!r}.')
-        span = len(self.items) * len(self.raters)
-        ranked = narrow(self.item_codes, span)
-        ranked *= len(self.raters)
-        np.add(ranked, self.rater_codes, out=ranked, casting="unsafe")
-        ranked.sort()
-        first = run_starts(ranked)
-        if first.all():
+        if not _has_repeats(self.item_codes, self.rater_codes, len(self.items), len(self.raters)):
             return self
+        keys = self.item_codes * len(self.raters) + self.rater_codes
+        order = ordering(keys, len(self.items) * len(self.raters))
         later = np.empty(len(self), np.bool_)
-        later[ordering(self.item_codes * len(self.raters) + self.rater_codes, span)] = ~first
+        later[order] = ~run_starts(keys[order])
         kept = replace(self, later=later)
         return kept if repeats == "keep" else kept.first_readings
+
+
+def _has_repeats(item: Codes, rater: Codes, items: int, raters: int) -> bool:
+    keys = narrow(item, items * raters)
+    keys *= raters
+    # Files mostly list an item's few ratings together, and then a repeat is among the next few rows.
+    steps = (3, 5, 10, 20) if is_rising(keys) else ()
+    reach = next((step for step in steps if (keys[step:] != keys[:-step]).all()), 0)
+    for rows in blocks(len(keys)):
+        keys[rows] += rater[rows].astype(keys.dtype)
+    if not reach:
+        keys.sort()
+    return any((keys[step:] == keys[:-step]).any() for step in range(1, reach or 2))
 
 
 def _places(codes: ArrayLike, names: Sequence[Any] | None, lowest: int) -> Coded:
@@ -231,12 +240,12 @@ def _assemble(items: Coded, raters: Coded, labels: Coded, declared: bool) -> Rat
     lengths = len(items.codes), len(raters.codes), len(labels.codes)
     if len(set(lengths)) > 1:
         raise ValueError("The columns differ in length: {} items, {} raters and {} labels.".format(*lengths))
-    gaps = labels.codes.min(initial=0) == MISSING or not lengths[0]
+    gaps = labels.has_gaps() or not lengths[0]
     if gaps:
         rated = labels.codes != MISSING
         items, raters, labels = (Coded(names, codes[rated]) for names, codes in (items, raters, labels))
     for noun, column in ("item", items), ("rater", raters):
-        if column.codes.min(initial=0) == MISSING:
+        if column.has_gaps():
             raise ValueError(f"A label is given without its {noun}.")
     if gaps:
         items, raters = items.compact(), raters.compact()

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from agreement.arrays import Codes, Floats, Mask, distinct, narrow, run_starts, spans, sums
+from agreement.arrays import Codes, Floats, Mask, blocks, distinct, narrow, run_starts, spans, sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,8 @@ class Patterns:
             return Patterns(Tally.of(item, label, items, labels), np.ones(items), np.arange(items))
         digits = (most + 1) ** np.arange(labels)
         keys = np.zeros(items, np.intp)
-        np.add.at(keys, item, digits.take(label))
+        for rows in blocks(len(item)):
+            np.add.at(keys, item[rows], digits.take(label[rows]))
         found, frequency = np.unique(keys, return_counts=True)
         tally = Tally.from_dense((found[:, None] // digits % (most + 1)).astype(np.float64))
         return Patterns(tally, frequency.astype(np.float64), keys)

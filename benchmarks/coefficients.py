@@ -5,12 +5,12 @@ calls, taken in turns. Ours include the check for repeated ratings and a standar
 """
 
 import argparse
-import gc
 import json
 import subprocess
 import tempfile
 import time
 import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -59,7 +59,8 @@ def label_sets(size, *, sets=127, members=7, largest=7):
     generator, scale = np.random.default_rng(0), set()
     while len(scale) < sets:
         scale.add(tuple(sorted(generator.permutation(members)[: generator.integers(1, largest + 1)])))
-    named = [[f"label {member}" for member in chosen] for chosen in sorted(scale)]
+    names = [f"label {member}" for member in range(members)]
+    named = [[names[member] for member in chosen] for chosen in sorted(scale)]
     item, rater, label = crowd(size, labels=sets)
     return item, rater, [frozenset(named[code]) for code in label]
 
@@ -92,7 +93,10 @@ def versus(name, goal, mine, theirs, rounds):
 
 
 def report(name, goal, our_time, their_time):
-    print(f"| {name} | {our_time * 1e3:,.1f} | {their_time * 1e3:,.1f} | {their_time / our_time:,.1f}× | {goal} |", flush=True)
+    print(
+        f"| {name} | {our_time * 1e3:,.1f} | {their_time * 1e3:,.1f} | {their_time / our_time:,.1f}× | {goal} |",
+        flush=True,
+    )
 
 
 def against_peers(quick):
@@ -113,7 +117,9 @@ def against_peers(quick):
             f"α nominal, 1M{order} (krippendorff)",
             "3×",
             partial(ours, agreement.krippendorff_alpha, *columns),
-            lambda columns=columns: krippendorff.alpha(value_counts=counted(*columns), level_of_measurement="nominal"),
+            lambda columns=columns: krippendorff.alpha(
+                value_counts=counted(*columns), level_of_measurement="nominal"
+            ),
             rounds=7,
         )
     item, rater, sets = label_sets(10**5)
@@ -162,23 +168,25 @@ SCALING = [
 ]
 
 
-def peak_memory(work):
-    gc.collect()
+def cost(case, size):
+    _, make, work = SCALING[case]
+    call = partial(work, *make(size))
+    (seconds,), _ = race(call, rounds=7)
     tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
+    call()
+    return seconds, tracemalloc.get_traced_memory()[1]
 
 
 def scaling(size):
-    print(f"\n| From {size // 10:,} to {size:,} ratings | Milliseconds | Time | Memory | Goal |\n|---|---|---|---|---|")
-    for name, make, work in SCALING:
-        works = [partial(work, *make(ratings)) for ratings in (size // 10, size)]
-        (small, large), _ = race(*works, rounds=5)
-        less, more = map(peak_memory, works)
-        growth = f"{large / small:.1f}× | {more / less:.1f}×"
-        print(f"| {name} | {small * 1e3:,.1f} to {large * 1e3:,.1f} | {growth} | 12× |", flush=True)
+    """Each size has a new process, or the small one would run in memory that the large one had paid for."""
+    print(
+        f"\n| From {size // 10:,} to {size:,} ratings | Milliseconds | Time | Memory | Goal |\n|---|---|---|---|---|"
+    )
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        for case, (name, _, _) in enumerate(SCALING):
+            (small, less), (large, more) = pool.map(partial(cost, case), (size // 10, size))
+            growth = f"{large / small:.1f}× | {more / less:.1f}×"
+            print(f"| {name} | {small * 1e3:,.1f} to {large * 1e3:,.1f} | {growth} | 12× |", flush=True)
 
 
 def main():
