@@ -63,11 +63,6 @@ def run_starts(values: NDArray[np.generic]) -> Mask:
     return first
 
 
-def is_rising(values: NDArray[np.signedinteger]) -> bool:
-    """Whether no value is below the one before it."""
-    return all((values[1:][rows] >= values[:-1][rows]).all() for rows in blocks(len(values) - 1))
-
-
 def blocks(length: int, size: int = 1 << 15) -> Iterator[slice]:
     """Slices so short that what is computed from one stays in the processor's cache."""
     return (slice(start, start + size) for start in range(0, length, size))

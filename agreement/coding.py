@@ -60,7 +60,7 @@ def _encode_integers(array: Codes) -> Coded:
     if _counts_up(array):
         low, high, whole = int(array[0]), int(array[-1]), True
     else:
-        ends = np.array([(array[rows].min(), array[rows].max()) for rows in blocks(len(array))])
+        ends = np.array([(array[rows].min(), array[rows].max()) for rows in blocks(len(array), 1 << 16)])
         low, high = int(ends.min()), int(ends.max())
         # Raters and labels are few, so the first rows usually show that none in the range is skipped.
         start = array[: 16 * (high - low + 1)]
@@ -81,11 +81,18 @@ def _counts_up(array: Codes) -> bool:
 
 
 def _encode_floats(array: NDArray[np.floating[Any]]) -> Coded:
-    values, codes = np.unique(array, return_inverse=True)
-    if len(values) and np.isnan(values[-1]):
-        values = values[:-1]
-        codes[codes == len(values)] = MISSING
-    return Coded(values.tolist(), codes)
+    present = ~np.isnan(array)
+    values = array[present]
+    if len(values) and np.abs(values).max() < 2**15 and (values == np.rint(values)).all():
+        # Whole numbers that are floats only for the sake of NaN need no sort.
+        whole, places = _encode_integers(values.astype(np.intp))
+        names = list(map(float, whole))
+    else:
+        found, places = np.unique(values, return_inverse=True)
+        names = found.tolist()
+    codes = np.full(len(array), MISSING)
+    codes[present] = places
+    return Coded(names, codes)
 
 
 def _encode_objects(cells: Sequence[Any]) -> Coded:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from agreement.arrays import Codes, Floats, batches, ordering, quotient, spans
+from agreement.arrays import Codes, Floats, ordering, quotient
 from agreement.tally import Tally
 
 MATRIX_LABELS = 1024
@@ -28,12 +28,16 @@ class Distance(ABC):
 
 
 def toward_in_pairs(between: Callable[[Codes, Codes], Floats], tally: Tally) -> Floats:
-    width, start = tally.width[tally.row], tally.start[tally.row]
-    result = np.empty(len(width))
-    for cells in batches(width):
-        other, lengths = spans(start[cells], width[cells]), width[cells]
-        apart = between(tally.label[cells].repeat(lengths), tally.label[other]) * tally.count[other]
-        result[cells] = np.add.reduceat(apart, np.cumsum(lengths) - lengths)
+    """Sets each cell beside the next in its row, then the next but one, so that memory stays linear."""
+    label, count = tally.label, tally.count
+    result = between(label, label) * count
+    followed = np.append(tally.row[1:] == tally.row[:-1], False)
+    first = second = np.arange(len(label))
+    while len(more := np.flatnonzero(followed[second])):
+        first, second = first[more], second[more] + 1
+        apart = between(label[first], label[second])
+        np.add.at(result, first, apart * count[second])
+        np.add.at(result, second, apart * count[first])
     return result
 
 

@@ -114,7 +114,9 @@ def summarise(
     commonest = np.zeros(sample.groups)
     np.maximum.at(commonest, pooled.row, pooled.count)
     others = sample.total(paired * (tally.size - 1))
-    floors = -quotient(items, others) if floor is None else np.full(sample.groups, floor)
+    floors = -quotient(items, others) if floor is None else np.full(sample.groups, float(floor))
+    # Uneven numbers of ratings can take a coefficient below that.
+    floors[value < floors - 1e-9] = -np.inf
     disagreements = sums(sample.group, sample.weight * (tally.width > 1), sample.groups)
     points = np.where(items > 1, value, np.nan)
     return Breakdown(names, points, items, errors, floors, items - commonest, disagreements, reason)

@@ -1,6 +1,5 @@
 """The six intraclass correlations, by analysis of variance."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Literal, get_args
 
@@ -39,8 +38,10 @@ def icc(ratings: Ratings, form: Form | int = "1k") -> Estimate:
         position = (position - position.min()) / (np.ptp(position) or 1)
     varied = len(ratings) and np.ptp(position[sample.label]) > 0
     reason = "The items do not differ, or too few raters share them, to tell their variance from error."
-    result = estimate(partial(_formula, name, position), sample, reason=reason if varied else NO_VARIATION)
-    return replace(result, floor=-np.inf) if name.endswith("k") else result
+    floor = -np.inf if name.endswith("k") else None
+    return estimate(
+        partial(_formula, name, position), sample, floor=floor, reason=reason if varied else NO_VARIATION
+    )
 
 
 def _formula(form: str, position: Floats, sample: Sample) -> Linear:

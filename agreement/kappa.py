@@ -66,12 +66,17 @@ def cohen_kappa(ratings: Ratings, weights: Metric | None = None) -> Estimate:
 
 def gwet_ac(ratings: Ratings, weights: Metric | None = None) -> Estimate:
     """Gwet's (2008) AC1, or AC2 with weights. It stays near percent agreement where one label dominates."""
-    return _corrected(_gwet_chance, ratings, weights, Sample.of(ratings))
+    return _corrected(_gwet_chance, ratings, weights, Sample.of(ratings), _open_floor(weights))
 
 
 def brennan_prediger(ratings: Ratings, weights: Metric | None = None) -> Estimate:
     """Brennan and Prediger (1981): by chance, all categories are equally likely."""
-    return _corrected(_uniform_chance, ratings, weights, Sample.of(ratings))
+    return _corrected(_uniform_chance, ratings, weights, Sample.of(ratings), _open_floor(weights))
+
+
+def _open_floor(weights: Metric | None) -> float | None:
+    """Where chance ignores the data, weighted disagreement can be many times what chance expects."""
+    return None if weights is None or (isinstance(weights, str) and weights == "nominal") else -np.inf
 
 
 def _corrected(

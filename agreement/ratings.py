@@ -8,8 +8,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from agreement.arrays import Codes, Mask, blocks, is_rising, narrow, ordering, run_starts
+from agreement.arrays import Codes, Mask
 from agreement.coding import MISSING, Coded, encode, on_scale
+from agreement.repeats import later_readings
 from agreement.tally import Patterns
 
 Repeats = Literal["first", "keep"]
@@ -52,8 +53,11 @@ class Ratings:
         """From three columns with a row per rating. None, NaN and blank text are missing labels.
 
         Coefficients always use a rater's first reading of an item, and self-consistency the first two.
-        With `repeats="keep"`, latent classes and the consensus use every reading.
+        With `repeats="keep"`, latent classes and the consensus use every reading. An ordered pandas
+        category declares its own scale.
         """
+        if categories is None and getattr(kind := getattr(labels, "dtype", None), "ordered", False):
+            categories = getattr(kind, "categories", None)
         scale = on_scale(encode(labels), categories)
         return _assemble(encode(items), encode(raters), scale, categories is not None)._with_repeats(repeats)
 
@@ -91,14 +95,22 @@ class Ratings:
         if len(shape) != 2:
             raise ValueError("Expected a row per item, each with a cell per rater. Fill gaps with None.")
         height, width = shape
-        item, rater = np.arange(height).repeat(width), np.tile(np.arange(width), height)
-        if hasattr(matrix, "columns") and hasattr(matrix, "index"):
-            items, raters = np.asarray(matrix.index)[item], np.asarray(matrix.columns)[rater]
-            return Ratings.from_long(items, raters, cells, categories=categories, repeats=repeats)
+        if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
+            filled = np.flatnonzero(cells == cells)
+            cells, (item, rater) = cells[filled], np.divmod(filled, max(width, 1))
+        else:
+            item, rater = np.arange(height).repeat(width), np.tile(np.arange(width), height)
+        framed = hasattr(matrix, "columns") and hasattr(matrix, "index")
+        items, raters = Coded(range(height), item), Coded(range(width), rater)
+        if framed:
+            (item_names, rows_of), (rater_names, columns_of) = encode(matrix.index), encode(matrix.columns)
+            items, raters = (
+                Coded(list(item_names), rows_of[item]),
+                Coded(list(rater_names), columns_of[rater]),
+            )
         scale = on_scale(encode(cells), categories)
-        return _assemble(
-            Coded(range(height), item), Coded(range(width), rater), scale, categories is not None
-        )
+        ratings = _assemble(items, raters, scale, categories is not None, dropped=len(item) < height * width)
+        return ratings._with_repeats(repeats) if framed else ratings
 
     @staticmethod
     def from_counts(
@@ -118,7 +130,11 @@ class Ratings:
         scale = tuple(on_scale(Coded((), np.empty(0, np.intp)), categories).names)
         if len(scale) != width:
             raise ValueError(f"{len(scale)} categories are declared for {width} columns of counts.")
-        item, label = np.divmod(np.arange(table.size).repeat(table.ravel().astype(np.intp)), max(width, 1))
+        whole = table.astype(np.intp)
+        item, label = (
+            np.arange(height).repeat(whole.sum(axis=1)),
+            np.tile(np.arange(width), height).repeat(whole.ravel()),
+        )
         items = Coded(list(counts.index) if framed else range(height), item).compact()
         return Ratings(items.names, (), scale, items.codes, np.empty(0, np.intp), label, declared=True)
 
@@ -204,27 +220,11 @@ class Ratings:
     def _with_repeats(self, repeats: Repeats) -> "Ratings":
         if repeats not in ("first", "keep"):
             raise ValueError(f'repeats is "first" or "keep", not {repeats!r}.')
-        if not _has_repeats(self.item_codes, self.rater_codes, len(self.items), len(self.raters)):
+        later = later_readings(self.item_codes, self.rater_codes, len(self.items), len(self.raters))
+        if later is None:
             return self
-        keys = self.item_codes * len(self.raters) + self.rater_codes
-        order = ordering(keys, len(self.items) * len(self.raters))
-        later = np.empty(len(self), np.bool_)
-        later[order] = ~run_starts(keys[order])
         kept = replace(self, later=later)
         return kept if repeats == "keep" else kept.first_readings
-
-
-def _has_repeats(item: Codes, rater: Codes, items: int, raters: int) -> bool:
-    keys = narrow(item, items * raters)
-    keys *= raters
-    # Files mostly list an item's few ratings together, and then a repeat is among the next few rows.
-    steps = (3, 5, 10, 20) if is_rising(keys) else ()
-    reach = next((step for step in steps if (keys[step:] != keys[:-step]).all()), 0)
-    for rows in blocks(len(keys)):
-        keys[rows] += rater[rows].astype(keys.dtype)
-    if not reach:
-        keys.sort()
-    return any((keys[step:] == keys[:-step]).any() for step in range(1, reach or 2))
 
 
 def _places(codes: ArrayLike, names: Sequence[Any] | None, lowest: int) -> Coded:
@@ -236,7 +236,9 @@ def _places(codes: ArrayLike, names: Sequence[Any] | None, lowest: int) -> Coded
     return Coded(names, array)
 
 
-def _assemble(items: Coded, raters: Coded, labels: Coded, declared: bool) -> Ratings:
+def _assemble(
+    items: Coded, raters: Coded, labels: Coded, declared: bool, *, dropped: bool = False
+) -> Ratings:
     lengths = len(items.codes), len(raters.codes), len(labels.codes)
     if len(set(lengths)) > 1:
         raise ValueError("The columns differ in length: {} items, {} raters and {} labels.".format(*lengths))
@@ -247,7 +249,7 @@ def _assemble(items: Coded, raters: Coded, labels: Coded, declared: bool) -> Rat
     for noun, column in ("item", items), ("rater", raters):
         if column.has_gaps():
             raise ValueError(f"A label is given without its {noun}.")
-    if gaps:
+    if gaps or dropped:
         items, raters = items.compact(), raters.compact()
     return Ratings(
         items.names, raters.names, tuple(labels.names), items.codes, raters.codes, labels.codes, declared

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from agreement.arrays import Codes, Floats, Mask, blocks, distinct, narrow, run_starts, spans, sums
 
@@ -97,26 +98,29 @@ class Patterns:
     tally: Tally
     frequency: Floats
     """How many items show each pattern."""
-    keys: Codes
+    keys: NDArray[np.signedinteger]
     """Per item, a number that rises with its pattern."""
 
     @staticmethod
     def of(item: Codes, label: Codes, items: int, labels: int, most: int) -> "Patterns":
-        """`most` is a bound on the ratings of one item."""
-        room = 2 ** (63 / max(labels, 1)) - 2
-        if most > room > 1:
-            most = int(np.bincount(item).max(initial=0))
-        if most > room or not items:
-            return Patterns(Tally.of(item, label, items, labels), np.ones(items), np.arange(items))
-        digits = (most + 1) ** np.arange(labels)
-        keys = np.zeros(items, np.intp)
-        for rows in blocks(len(item)):
-            np.add.at(keys, item[rows], digits.take(label[rows]))
-        found, frequency = np.unique(keys, return_counts=True)
-        tally = Tally.from_dense((found[:, None] // digits % (most + 1)).astype(np.float64))
-        return Patterns(tally, frequency.astype(np.float64), keys)
+        """An item's counts are the digits of its key. `most` is a bound on any of them."""
+        for kind, bits in (np.int32, 31), (np.int64, 63):
+            base = min(most + 1, 1 << bits // max(labels, 1))
+            if not items or base < min(most + 1, 16 if kind is np.int32 else 4):
+                continue
+            digits, keys = (base ** np.arange(labels)).astype(kind), np.zeros(items, kind)
+            for rows in blocks(len(item)):
+                np.add.at(keys, item[rows], digits.take(label[rows]))
+            found, frequency = np.unique(keys, return_counts=True)
+            table = found[:, None] // digits % base
+            # A count that outgrew its digit has carried over, which loses ratings.
+            if frequency @ table.sum(axis=1) == len(item):
+                return Patterns(
+                    Tally.from_dense(table.astype(np.float64)), frequency.astype(np.float64), keys
+                )
+        return Patterns(Tally.of(item, label, items, labels), np.ones(items), np.arange(items))
 
     @cached_property
     def of_item(self) -> Codes:
         """The pattern of each item."""
-        return distinct(self.keys, int(self.keys.max(initial=0)) + 1)[1]
+        return distinct(self.keys.astype(np.intp), int(self.keys.max(initial=0)) + 1)[1]

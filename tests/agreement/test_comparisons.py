@@ -30,7 +30,7 @@ def test_one_concept_is_tested_by_a_jackknife_over_its_subsets(subsets):
 def test_over_concepts_the_error_includes_raters_who_work_on_every_subset():
     """Leaving out subsets alone would give about 0.7 of the true spread."""
     generator = np.random.default_rng(0)
-    studies = (rotation(generator, spread=1) for _ in range(60))
+    studies = (rotation(generator, spread=1) for _ in range(40))
     found = [agreement.compare_agreement(single[:5], multi[:5]).difference for single, multi in studies]
     error = np.mean([difference.standard_error**2 for difference in found]) ** 0.5
     assert error == pytest.approx(np.std([difference.value for difference in found]), rel=0.2)

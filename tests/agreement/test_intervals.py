@@ -2,6 +2,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import agreement
 from agreement import Ratings
@@ -72,3 +73,21 @@ def test_an_ordinary_study_has_no_caution():
 def test_a_wrong_request_for_an_interval_is_refused(options):
     with pytest.raises(ValueError, match=list(options)[-1]):
         agreement.fleiss_kappa(Ratings.from_wide([[0, 0], [0, 1]])).interval(**options)
+
+
+@pytest.mark.parametrize("coefficient", [agreement.brennan_prediger, agreement.gwet_ac])
+def test_raters_at_opposite_ends_of_a_scale_get_an_interval_on_both_sides(coefficient):
+    table = np.random.default_rng(0).choice([1, 5], (200, 6))
+    estimate = coefficient(Ratings.from_wide(table, categories=range(1, 6)), "quadratic")
+    reach = 1.97 * estimate.standard_error
+    assert estimate.interval() == pytest.approx(
+        (estimate.value - reach, estimate.value + reach), abs=reach / 10
+    )
+
+
+@pytest.mark.parametrize("values", [999, 1001, 50_000])
+@pytest.mark.parametrize("level", [0.5, 0.95, 0.999])
+def test_the_t_quantile_of_large_samples_is_scipys(values, level):
+    estimate = agreement.mean(np.arange(values) - (values - 1) / 2)
+    expected = stats.t.interval(level, values - 1, 0, estimate.standard_error)
+    assert estimate.interval(level) == pytest.approx(expected, rel=1e-9)

@@ -42,9 +42,19 @@ def test_every_kind_of_column_and_of_empty_cell_gives_the_same_ratings(column):
     assert (list(ratings.items), ratings.categories) == ([0, 1, 3, 4], (1, 2, 3))
 
 
-@pytest.mark.parametrize("kind", [list, np.array, pd.DataFrame, lambda table: np.array(table, float)])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        list,
+        np.array,
+        pd.DataFrame,
+        lambda table: np.array(table, float),
+        lambda table: np.ma.masked_invalid(np.array(table, float)),
+    ],
+)
 def test_a_wide_table_has_a_row_per_item(kind):
-    assert rows(Ratings.from_wide(kind(TABLE))) == RATED
+    ratings = Ratings.from_wide(kind(TABLE))
+    assert (rows(ratings), list(ratings.items)) == (RATED, [0, 1, 3, 4])
 
 
 def test_a_data_frame_names_items_raters_and_categories():
@@ -75,6 +85,11 @@ def test_a_set_is_the_same_answer_in_any_order_and_an_empty_one_is_an_answer():
     ratings = Ratings.from_wide([[["Sky", "Car"], {"Car", "Sky"}], [[], frozenset()], [None, ["Car"]]])
     assert ratings.categories == (set(), {"Car"}, {"Car", "Sky"})
     assert agreement.krippendorff_alpha(ratings).value == 1
+
+
+def test_an_ordered_pandas_category_declares_the_scale():
+    labels = pd.Series(pd.Categorical(["high", "low"], ["low", "middle", "high"], ordered=True))
+    assert Ratings.from_long([1, 1], "ab", labels).categories == ("low", "middle", "high")
 
 
 def test_numbers_written_as_text_are_ordered_by_size():
@@ -108,3 +123,27 @@ def test_bad_input_is_refused_with_its_cause(build, message):
 def test_importing_the_library_loads_neither_scipy_nor_django():
     code = "import sys, agreement; print({'scipy', 'django'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("per_item", [3, 7, 50])
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_one_repeat_is_found_wherever_it_stands_in_a_long_file(per_item, shuffled):
+    item, rater = np.divmod(np.arange(per_item * (70_000 // per_item)), per_item)
+    order = np.random.default_rng(0).permutation(len(item)) if shuffled else slice(None)
+    assert Ratings.from_long(item[order], rater[order], rater[order]).repeats == 0
+    for first in 0, 2**16 // per_item * per_item, len(item) - per_item:
+        again = rater.copy()
+        again[first + per_item - 1] = 0
+        assert Ratings.from_long(item[order], again[order], rater[order]).repeats == 1
+
+
+@pytest.mark.parametrize("labels", [2, 5, 7, 15, 31, 40])
+@pytest.mark.parametrize("largest", [3, 17, 70, 5000])
+def test_patterns_hold_each_items_counts_however_large(labels, largest):
+    generator = np.random.default_rng(0)
+    counts = generator.integers(1, 3, (6, labels))[generator.integers(6, size=20)]
+    for column in 0, -1:
+        counts[3, column] = largest
+        patterns = Ratings.from_counts(counts).patterns
+        assert (patterns.tally.dense()[patterns.of_item] == counts).all()
+        assert (np.bincount(patterns.of_item) == patterns.frequency).all()

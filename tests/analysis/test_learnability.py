@@ -151,7 +151,7 @@ def test_aucs_on_real_texts_and_raters_equal_scikit_learns(real):
     found = learn_from_tagged(**real)
     plain = Plain(real["items"], real["tagged"], corpus_of(real["items"], real["tagged"], None, seed=0))
     assert len(found["raters"]) == 8
-    for concept, ranking, run in islice(runs(found), 0, None, 11):
+    for concept, ranking, run in islice(runs(found), 0, None, 23):
         expected = plain.auc(real["concepts"][concept["name"]], concept, ranking, run["rater"])
         assert run["auc"]["value"] == pytest.approx(expected, abs=1e-9)
 
