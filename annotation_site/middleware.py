@@ -1,17 +1,22 @@
 """What holds for every request."""
 
 import logging
+import re
 from collections.abc import Callable
 
 from django.conf import settings
+from django.core.handlers.exception import convert_exception_to_response
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.middleware.gzip import GZipMiddleware
 from django.template.loader import render_to_string
+from django.template.response import SimpleTemplateResponse
+from django.urls import resolve
 
 from studies import limits
 from studies.jobs.faults import outage
 
 logger = logging.getLogger(__name__)
+BUSY_PATH = re.compile(r"/r/\w+/(visits|images/.+)")
 TEXT_TYPES = ("text/", "application/json", "image/svg+xml")
 
 
@@ -31,30 +36,69 @@ class Guard:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        # PostgreSQL cannot even search for this character.
-        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            return _refusal(request, 400, "The address holds a null character.")
-        length = str(request.META.get("CONTENT_LENGTH", ""))
-        size = int(length) if length.isdecimal() else 0
-        if size > settings.DATA_UPLOAD_MAX_MEMORY_SIZE and size > (limit := _size_limit(request)):
-            return _refusal(
-                request, 413, f"This request is larger than the limit of {limit // limits.MB} MB."
-            )
-        return self.get_response(request)
+        return _refuse_unusable(request) or self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if (reason := outage(error)) is None:
-            return None
-        logger.error("%s %s: %s", request.method, request.path, reason, exc_info=error)
-        response = _refusal(request, 503, reason)
-        response["Retry-After"] = "5"
+        return _unavailable(request, error)
+
+
+class RaterShortcut:
+    """Takes raters' saves and images, which are nearly all requests, straight to their views.
+
+    They use no cookie, and the middleware for sessions, forms and pages would double their cost.
+    """
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+        self.get_directly = convert_exception_to_response(self._view)
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        if not BUSY_PATH.fullmatch(request.path_info):
+            return self.get_response(request)
+        response: HttpResponseBase = self.get_directly(request)
+        response["Content-Security-Policy"] = "default-src 'none'; frame-ancestors 'none'"
         return response
+
+    def _view(self, request: HttpRequest) -> HttpResponse:
+        request.get_host()
+        match = request.resolver_match = resolve(request.path_info)
+        try:
+            response = _refuse_unusable(request) or match.func(request, **match.kwargs)
+        except Exception as error:
+            if unavailable := _unavailable(request, error):
+                return unavailable
+            raise
+        if isinstance(response, SimpleTemplateResponse):
+            response.render()
+        response["Content-Length"] = len(response.content)
+        return response
+
+
+def _refuse_unusable(request: HttpRequest) -> HttpResponse | None:
+    # PostgreSQL cannot even search for this character.
+    if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+        return _refusal(request, 400, "The address holds a null character.")
+    length = str(request.META.get("CONTENT_LENGTH", ""))
+    size = int(length) if length.isdecimal() else 0
+    if size > settings.DATA_UPLOAD_MAX_MEMORY_SIZE and size > (limit := _size_limit(request)):
+        return _refusal(request, 413, f"This request is larger than the limit of {limit // limits.MB} MB.")
+    return None
+
+
+def _unavailable(request: HttpRequest, error: Exception) -> HttpResponse | None:
+    if (reason := outage(error)) is None:
+        return None
+    logger.error("%s %s: %s", request.method, request.path, reason, exc_info=error)
+    response = _refusal(request, 503, reason)
+    response["Retry-After"] = "5"
+    return response
 
 
 def _size_limit(request: HttpRequest) -> int:
     """Only a researcher's files may be large. The API checks a token before it reads the body."""
     by_token = request.path.startswith("/api/") and "Authorization" in request.headers
-    if request.content_type == "multipart/form-data" and (by_token or request.user.is_authenticated):
+    signed_in = hasattr(request, "user") and request.user.is_authenticated
+    if request.content_type == "multipart/form-data" and (by_token or signed_in):
         return limits.UPLOAD_BYTES
     return int(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
 

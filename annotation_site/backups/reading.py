@@ -95,6 +95,8 @@ def _migrate_to(migrations: Migrations) -> list[str]:
     if newer := applied_migrations() - migrations:
         MigrationExecutor(connection).migrate([(app, None) for app in {app for app, _ in newer}])
     executor = MigrationExecutor(connection)
-    state = executor.migrate(sorted(migrations - applied_migrations()))
+    to_newest = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    plan = [(step, back) for step, back in to_newest if (step.app_label, step.name) in migrations]
+    state = executor.migrate([], plan=plan)
     models = state.apps.get_models(include_auto_created=True)
     return sorted({model._meta.db_table for model in models})

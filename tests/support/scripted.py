@@ -16,7 +16,7 @@ from tests.support.waiting import wait_for
 def launch(site, *, images, **settings):
     """Launch a study in a Site. Returns, for each seat, its code and its blocks."""
     settings = {"title": "A study", "slug": "study", "vocabularies": vocabularies(2, 2)} | settings
-    folder = write_pictures(site.folder / "images", images)
+    folder = write_pictures(site.folder / f"images-{settings['slug']}", images)
     return site.python(f"""
         from pathlib import Path
         from studies.design.drafts import create_study
@@ -40,6 +40,26 @@ def stored_visits(site):
         print(json.dumps([(key.hex, ticks) for key, ticks in Visit.objects.values_list("uuid", "ticked")]))
     """)
     return sorted(map(tuple, rows))
+
+
+def api_client(site):
+    """A client with the token of a new admin."""
+    token = site.python("""
+        from django.contrib.auth.models import User
+        from studies.accounts.tokens import create_token
+        print(json.dumps(create_token(user=User.objects.create_user("admin", is_staff=True), name="script")))
+    """)
+    return site.client(headers={"Authorization": f"Bearer {token}"})
+
+
+def job_result(api, response):
+    """Waits for the job that the API has answered with."""
+    job = response.raise_for_status().json()
+    while job["state"] not in ("succeeded", "failed"):
+        time.sleep(0.3)
+        job = api.get(f"/api/jobs/{job['id']}/").raise_for_status().json()
+    assert job["state"] == "succeeded", job
+    return job["result"]
 
 
 class ScriptedRater:

@@ -1,0 +1,111 @@
+"""500 raters answer every 1.5 s for five minutes, on loopback, while analyses run one after another.
+
+Each rater does what the page does: it fetches every image and the list of items, and saves each answer by
+itself. Raters, server, workers and database share this machine. At the end the server is killed, and the
+visits in the database are compared with those that were acknowledged.
+"""
+
+import argparse
+import math
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import httpx
+import numpy as np
+
+from tests.support.pictures import vocabularies
+from tests.support.scripted import Crowd, ScriptedRater, api_client, job_result, launch, stored_visits
+from tests.support.services import Postgres, Redis
+from tests.support.site import Site
+
+PACE_SECONDS = 1.5
+PAGE_ITEMS = 25
+SETUPS = {
+    "embedded": "SQLite, one process",
+    "embedded-2": "SQLite, `--processes 2`",
+    "production": "PostgreSQL, Redis, two web processes, a worker",
+}
+
+
+def start(stack: ExitStack, setup: str) -> Site:
+    environment = {}
+    if setup == "production":
+        database, broker = stack.enter_context(Postgres()), stack.enter_context(Redis())
+        environment = {"DATABASE_URL": database.new_database(), "REDIS_URL": broker.url}
+    site = stack.enter_context(Site(stack.enter_context(tempfile.TemporaryDirectory()), **environment))
+    site.serve("--processes", 1 if setup == "embedded" else 2)
+    if setup == "production":
+        site.start("worker", "--processes", 1)
+        site.start("scheduler")
+    return site
+
+
+def rate(rater: ScriptedRater, first: float, answers: int) -> list[float]:
+    """Seconds from when each answer was due to when it was acknowledged, so that falling behind shows."""
+    delays = []
+    for position in range(answers):
+        due = first + position * PACE_SECONDS
+        time.sleep(max(0, due - time.monotonic()))
+        block = rater.answer()[0]["block"]
+        delays.append(time.monotonic() - due)
+        if position % PAGE_ITEMS == 0:
+            rater.request(f"items/{block}/{position // PAGE_ITEMS}")
+        rater.request(f"images/{block}/{position}")
+    return delays
+
+
+def keep_analysing(api: httpx.Client, stop: threading.Event) -> int:
+    finished = 0
+    while not stop.is_set():
+        job_result(api, api.post("/api/studies/paper/analyses/"))
+        finished += 1
+    return finished
+
+
+def measure(setup: str, raters: int, seconds: float) -> str:
+    answers = math.ceil(seconds / PACE_SECONDS)
+    with ExitStack() as stack:
+        site = start(stack, setup)
+        launch(site, images=600, slug="paper", vocabularies=vocabularies(5, 5))
+        site.run("study", "simulate", "paper")
+        before = stored_visits(site)
+        design = {"kind": "everyone", "raters": raters, "subset_size": answers}
+        crowd = Crowd(site.port, launch(site, images=answers, design=design))
+        for rater in crowd.raters:
+            rater.insist("start", {})
+        api, stop = stack.enter_context(api_client(site)), threading.Event()
+        with ThreadPoolExecutor(raters + 1) as pool:
+            analyses = pool.submit(keep_analysing, api, stop)
+            began = time.monotonic() + 1
+            firsts = [began + PACE_SECONDS * number / raters for number in range(raters)]
+            try:
+                delays = np.concatenate(list(pool.map(rate, crowd.raters, firsts, [answers] * raters)))
+            finally:
+                stop.set()
+        site.kill(children=True)
+        stored, expected = stored_visits(site), sorted(before + crowd.acknowledged)
+    lost = len({key for key, _ in expected} - {key for key, _ in stored})
+    if not lost and stored != expected:
+        raise RuntimeError("The stored visits differ from those that were sent.")
+    waits = " / ".join(f"{1000 * delay:,.0f}" for delay in np.percentile(delays, [50, 95, 100]))
+    counts = f"{raters} | {len(delays):,} | {len(crowd.failures)} | {lost}"
+    return f"| {SETUPS[setup]} | {counts} | {waits} | {analyses.result()} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="15 s instead of five minutes")
+    parser.add_argument("--setup", choices=SETUPS, action="append", help="default: production")
+    parser.add_argument("--raters", type=int, default=500)
+    given = parser.parse_args()
+    print("| Set-up | Raters | Answers | Failed | Lost | Wait for a save, median / p95 / most (ms) | Analyses |")
+    print("|---|---|---|---|---|---|---|")
+    for setup in given.setup or ["production"]:
+        print(measure(setup, given.raters, 15 if given.quick else 300), flush=True)
+
+
+if __name__ == "__main__":
+    main()
