@@ -67,7 +67,7 @@ def scatter(points: Iterable[Point], x_axis: Axis, y_axis: Axis, *, joined: bool
     series = _distinct(rows, "series")
     x, y = _scale("x", x_axis, rows), _scale("y", y_axis, rows)
     at = {"x": x, "y": y} | _colour(series)
-    whisker = {"type": "rule", "opacity": 0.8 if joined else 0.35}
+    whisker = {"type": "rule", "opacity": 0.8 if joined else 0.55}
     layers: list[Chart] = [
         {"mark": whisker, "encoding": at | _span("x", x)},
         {"mark": whisker, "encoding": at | _span("y", y)},

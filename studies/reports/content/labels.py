@@ -21,9 +21,8 @@ def finding(document: Document) -> str:
     )
     error = found["expected_error"]
     return sentences(
-        f"Usable, at a probability of {found['threshold']:g} or more:",
-        f"{counted(found['usable'], 'label')}{split}.",
-        f"Uncertain: {found['uncertain']:,}.",
+        f"{counted(found['usable'], 'label')}{split} reached a probability of {found['threshold']:g},",
+        f"and {found['uncertain']:,} stayed uncertain.",
         ""
         if error is None
         else f"The model expects {numbers.number(error, SHARE)} of the usable labels to be wrong. It cannot "
