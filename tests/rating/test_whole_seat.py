@@ -62,6 +62,7 @@ def test_the_rotation_on_real_photographs_exports_the_keys_that_were_pressed(pag
     chance, pressed = random.Random(0), {}
     with Site(tmp_path) as site:
         slug, link = launch(site, study_file)
+        site.run("study", "simulate", slug, "--leave", 1)
         plan = [row for row in site.table("study", "plan", slug) if row["seat"] == "1"]
         seat = RaterPage(page, link)
         seat.go_on_from("instructions")
@@ -81,8 +82,7 @@ def test_the_rotation_on_real_photographs_exports_the_keys_that_were_pressed(pag
         seat.screen("survey")
         seat.press(*"1234512345", "Enter")
         seat.screen("finished")
-        rows = site.table("study", "export", slug, "judgements")
-        site.run("study", "simulate", slug)
+        rows = [row for row in site.table("study", "export", slug, "judgements") if row["seat"] == "1"]
         site.run("study", "report", slug, "-o", "report.html")
     assert len(rows) == len(pressed) == 200
     assert {(row["item"], row["concept"]): int(row["value"]) for row in rows} == pressed
