@@ -13,6 +13,7 @@ from studies.rating.roster import exclude
 from studies.rating.simulate import simulate
 from studies.reports.content import outline
 from studies.reports.formats import MEDIA_TYPES, PAGE, render
+from studies.reports.writers import pdf
 from studies.reports.writers.printed import printed_report
 from tests.reports.reading import document_of, pdf_text
 from tests.support.answers import answer, launched, save, visit
@@ -154,7 +155,7 @@ def test_conditions_are_plotted_against_the_concepts_at_once(owner):
     agreement, time = (panel["data"]["values"] for panel in figure.chart["hconcat"])
     assert [point["x"] for point in agreement] == [point["x"] for point in time] == [1, 2, 4]
     assert time[0]["y_low"] < time[0]["y"] > time[2]["y"]
-    assert "Concepts at once" in figure.svg
+    assert pdf_text(pdf.pdf(report)).count("Concepts at once") >= 2
     assert "shorter in" in answer_to(report, "conditions")
 
 

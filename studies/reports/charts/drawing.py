@@ -68,11 +68,14 @@ def for_typst(svg: str) -> dict[str, Any]:
     the labels over the shapes.
     """
     root = ElementTree.fromstring(svg)
+    labels = list(_labels(root, 0j, 0.0))
+    for group in root.findall(f".//{_TEXT}/.."):
+        group[:] = [child for child in group if child.tag != _TEXT]
     return {
         "width": float(root.attrib["width"]),
         "height": float(root.attrib["height"]),
-        "shapes": re.sub(r"<text\b[^>]*>.*?</text>", "", svg),
-        "labels": list(_labels(root, 0j, 0.0)),
+        "shapes": ElementTree.tostring(root, encoding="unicode"),
+        "labels": labels,
     }
 
 
