@@ -2,11 +2,12 @@
 
 import click
 
+from annotation_site.commands.serve import DEFAULT_PORT
 from annotation_site.setup import open_site
 from studies.errors import InputError
 
 base_url_option = click.option(
-    "--base-url", metavar="URL", help="The site's address. Default: RATERLAB_URL, or http://127.0.0.1:8000."
+    "--base-url", metavar="URL", help="The site's address. Default: RATERLAB_URL, or this computer."
 )
 
 
@@ -55,4 +56,4 @@ def reset(name: str, base_url: str | None) -> None:
 def _print_link(base_url: str | None, path: str) -> None:
     from django.conf import settings
 
-    click.echo((base_url or settings.SITE_URL or "http://127.0.0.1:8000").rstrip("/") + path)
+    click.echo((base_url or settings.SITE_URL or f"http://127.0.0.1:{DEFAULT_PORT}").rstrip("/") + path)

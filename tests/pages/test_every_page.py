@@ -1,4 +1,4 @@
-"""Follows the site's links and checks each kind of page that it meets, whichever app serves it."""
+"""Each kind of page that the site's links lead to passes axe and fits the screen, whichever app serves it."""
 
 from urllib.parse import urlsplit
 
@@ -12,19 +12,16 @@ from studies.rating.simulate import simulate
 from tests.support.chromium import axe_violations
 from tests.support.jobs import finish_jobs
 
-LOOKS = [pytest.param("dark", 390), pytest.param("light", 1280, marks=pytest.mark.slow)]
-MUST_MEET = {
-    "studies",
-    "study",
-    "items",
-    "item",
-    "pairing",
-    "concept",
-    "design",
-    "monitor",
-    "results",
-    "people",
-}
+DRAFT_PAGES = {"items", "item", "pairing", "concepts", "concept", "instructions", "design", "survey"}
+DRAFT_PAGES |= {"recruitment", "study-settings", "study-log"}
+
+
+@pytest.fixture(params=[("dark", 390), pytest.param(("light", 1280), marks=pytest.mark.slow)], ids=str)
+def screen(request, signed_in):
+    scheme, width = request.param
+    signed_in.emulate_media(color_scheme=scheme)
+    signed_in.set_viewport_size({"width": width, "height": 800})
+    return signed_in
 
 
 @pytest.fixture
@@ -48,40 +45,44 @@ def faults_of(page):
     return [f"{page.url}: {one}" for one in axe_violations(page) + ["scrolls sideways"] * too_wide]
 
 
-def crawl(page, site, seen):
-    """The faults of one page of each kind that is not in `seen`, which it adds to."""
-    faults, waiting = [], [f"{site}/"]
+def crawl(page, site, start, *, leave=()):
+    """Checks one page of each kind that links lead to from `start`. Returns the names of those kinds."""
+    faults, seen, waiting = [], set(), [site + start]
     while waiting:
         url = waiting.pop()
         path = urlsplit(url).path
         # An address that does not end in a slash is a file, and a rater's link would take the seat.
         if not url.startswith(site) or not path.endswith("/") or path.startswith(("/r/", "/join/")):
             continue
-        if (name := resolve(path).url_name) not in seen:
+        if (name := resolve(path).url_name) not in {*seen, *leave}:
             seen.add(name)
             assert page.goto(url).status == 200, url
             faults += faults_of(page)
-            waiting += page.eval_on_selector_all("a[href]", "links => links.map(link => link.href)")
-    return faults
+            links = "a[href]" if name == "studies" else "main a[href]"
+            waiting += page.eval_on_selector_all(links, "links => links.map(link => link.href)")
+    assert not faults, "\n".join(faults)
+    return seen
 
 
-@pytest.mark.parametrize(("scheme", "width"), LOOKS)
-def test_every_page_passes_axe_and_fits_the_screen(signed_in, live_server, client, study, scheme, width):
-    page, seen = signed_in, set()
-    page.emulate_media(color_scheme=scheme)
-    page.set_viewport_size({"width": width, "height": 800})
-    faults = crawl(page, live_server.url, seen)
+def test_the_pages_of_a_draft(screen, live_server, study):
+    assert crawl(screen, live_server.url, study.get_absolute_url(), leave={"people"}) >= DRAFT_PAGES
 
+
+def test_the_pages_of_an_analysed_study(screen, live_server, client, study):
     launch_study(study=study)
     simulate(study=study, seed=0)
     client.post(reverse("analyse", args=[study.slug]))
     finish_jobs()
-    seen -= {"studies", "study", "all-reports"}
-    faults += crawl(page, live_server.url, seen)
+    seen = crawl(
+        screen, live_server.url, study.get_absolute_url(), leave={*DRAFT_PAGES, "preview", "planner"}
+    )
+    assert seen >= {"raters", "cards", "monitor", "results", "disagreement", "labels", "model-raters"}
 
-    page.context.clear_cookies()
+
+def test_the_pages_around_the_studies(screen, live_server, study):
+    seen = crawl(screen, live_server.url, "/", leave={"study", "results"})
+    assert seen >= {"new-study", "upload", "all-reports", "people", "api-docs", "account"}
+    screen.context.clear_cookies()
     for path in ("/", invitation_path(), "/welcome/spent/", "/no-such-page/"):
-        page.goto(live_server.url + path)
-        faults += faults_of(page)
-    assert seen >= MUST_MEET
-    assert not faults, "\n".join(faults)
+        screen.goto(live_server.url + path)
+        assert faults_of(screen) == []
