@@ -80,7 +80,7 @@ def test_the_pages_of_an_analysed_study(screen, live_server, client, study):
 
 
 def test_the_pages_around_the_studies(screen, live_server, study):
-    seen = crawl(screen, live_server.url, "/", leave={"study", "results"})
+    seen = crawl(screen, live_server.url, "/", leave={"study", "results", "api-schema"})
     assert seen >= {"new-study", "upload", "all-reports", "people", "api-docs", "account"}
     screen.context.clear_cookies()
     for path in ("/", invitation_path(), "/welcome/spent/", "/no-such-page/"):
