@@ -1,0 +1,1 @@
+"""Follow-up rounds: more ratings, for the labels that are still uncertain."""

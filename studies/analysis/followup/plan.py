@@ -1,0 +1,92 @@
+"""An ordinary plan that asks new raters about chosen items and concepts."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from math import ceil
+from typing import NamedTuple
+
+from studies.design.plans.draw import fill_seat
+from studies.design.plans.outline import CHARACTERS_PER_SECOND, judging_seconds
+from studies.design.plans.overlap import DEFAULT_BLOCK_LENGTH
+from studies.design.plans.parts import check_size, even_split, seat, task
+from studies.design.plans.pool import Pool
+from studies.design.plans.types import Plan, PlanItem
+from studies.design.spec import LabelLimit, Spec
+
+Concepts = tuple[int, ...]
+
+
+class Question(NamedTuple):
+    shown: Concepts
+    concepts: Concepts
+    item: PlanItem
+
+    @property
+    def seconds(self) -> float:
+        return judging_seconds(len(self.concepts)) + self.item.characters / CHARACTERS_PER_SECOND
+
+
+def questions_for(spec: Spec, open_concepts: Mapping[PlanItem, Sequence[int]]) -> list[Question]:
+    """One for each item, so that no rater meets an item twice. Like questions come together.
+
+    An item with one open concept is asked about that alone. The others share a block, which asks about all
+    that is open in any of them. Where a tick limits the others, concepts cannot be taken apart at all.
+    """
+    rotation = spec.design.kind == "rotation"
+    vocabularies = spec.concepts_by_vocabulary if rotation else [tuple(range(len(spec.concepts)))]
+    shown_with = {concept: vocabulary for vocabulary in vocabularies for concept in vocabulary}
+    together = _label_limit(spec) != "any" or any(concept.exclusive for concept in spec.concepts)
+    shared: defaultdict[Concepts, set[int]] = defaultdict(set)
+    for concepts in open_concepts.values():
+        if len(concepts) > 1:
+            shared[shown_with[concepts[0]]].update(concepts)
+    unions = {shown: tuple(sorted(concepts)) for shown, concepts in shared.items()}
+    return sorted(
+        Question(shown, shown if together else unions[shown] if len(concepts) > 1 else (concepts[0],), item)
+        for item, concepts in open_concepts.items()
+        for shown in [shown_with[concepts[0]]]
+    )
+
+
+def _label_limit(spec: Spec) -> LabelLimit:
+    """Conditions differ in theirs, and may show only some concepts at once, so there none is kept."""
+    return "any" if spec.conditions else spec.design.labels
+
+
+def plan_round(spec: Spec, pool: Pool, questions: list[Question], *, ratings: int, minutes: float) -> Plan:
+    """Each question goes to `ratings` seats, in equal shares that take about `minutes` at most to judge.
+
+    The seats get the study's own training and gold checks from `pool`.
+    """
+    shares = list(_shares(questions, 60 * minutes))
+    visits = ratings * len(questions)
+    check_size(seats=ratings * len(shares), blocks=visits // DEFAULT_BLOCK_LENGTH, visits=visits)
+    own = pool._replace(free=[[question.item] for question in questions])
+    plan: Plan = []
+    for number, share in enumerate(shares, 1):
+        blocks = [
+            task(
+                concepts=concepts,
+                shown=shown,
+                units=alike[piece.start : piece.stop],
+                subset=f"F{number}",
+                labels=_label_limit(spec),
+            )
+            for (shown, concepts), places in groupby(share, key=lambda place: questions[place][:2])
+            for alike in [list(places)]
+            for piece in even_split(len(alike), ceil(len(alike) / DEFAULT_BLOCK_LENGTH))
+        ]
+        # A part for each mode, so that training covers both.
+        parts = [part for mode in ("single", "multi") if (part := [b for b in blocks if b.mode == mode])]
+        plan += [fill_seat(spec, own, seat(len(plan) + copy + 1, 1, parts)) for copy in range(ratings)]
+    return plan
+
+
+def _shares(questions: list[Question], most_seconds: float) -> Iterator[list[int]]:
+    total = sum(question.seconds for question in questions)
+    spent, share_of = 0.0, []
+    for question in questions:
+        share_of.append(int((spent + question.seconds / 2) / total * ceil(total / most_seconds)))
+        spent += question.seconds
+    return (list(places) for _, places in groupby(range(len(questions)), key=share_of.__getitem__))

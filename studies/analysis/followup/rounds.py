@@ -1,0 +1,119 @@
+"""Proposing a further round from a study's analysis, and adding it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Max, QuerySet
+
+from studies.analysis.followup.plan import plan_round, questions_for
+from studies.analysis.followup.selection import CERTAINTY, EXTRA_RATINGS, still_open
+from studies.analysis.labels import final_labels, sheet_rows
+from studies.analysis.models import Analysis
+from studies.analysis.results.labels import likelier
+from studies.analysis.runs import has_newer_answers, latest_analysis
+from studies.design.access import Visitor
+from studies.design.models import Block, Seat, Study
+from studies.design.plans.outline import SECONDS_OF_PREAMBLE
+from studies.design.plans.types import Plan
+from studies.design.seats import pool_of
+from studies.errors import InputError
+from studies.rating.launch import add_round
+from studies.rating.models import Rater, State
+from studies.rating.roster import current_raters
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    certainty: float = CERTAINTY
+    ratings: int = EXTRA_RATINGS
+    minutes: int = 15
+    """Of judging, for one rater."""
+
+
+class OpenLabels(NamedTuple):
+    concept: str
+    rated: int
+    asked: int
+    expected_errors: float
+    """Among those that are asked about."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    plan: Plan
+    concepts: list[OpenLabels]
+    items: int
+    answers: int
+    minutes: float
+    """For all raters together."""
+    under_way: int
+    """Uncertain items that are left out, because an earlier round is still to rate them."""
+
+    @property
+    def minutes_per_rater(self) -> float:
+        return self.minutes / len(self.plan)
+
+
+def last_round(study: Study) -> int:
+    return int(study.seats.aggregate(last=Max("round"))["last"] or 0)
+
+
+def unfinished_raters(study: Study) -> QuerySet[Rater]:
+    return current_raters(study).filter(state__in=(State.WAITING, State.STARTED), exclusion="")
+
+
+def propose(analysis: Analysis, terms: Terms) -> Proposal:
+    """Adjudicated labels are settled, and are not asked about."""
+    study, spec = analysis.study, analysis.study.spec
+    seats = unfinished_raters(study).filter(seat__round__gt=0).values("seat")
+    blocks = Block.objects.filter(seat__in=seats, kind="main").values_list("items", flat=True)
+    pending, waiting = list({item for items in blocks for item in items}), set()
+    wanted: defaultdict[int, list[int]] = defaultdict(list)
+    concepts = []
+    for index, concept in enumerate(spec.concepts):
+        final = final_labels(study, index, sheet_rows(analysis, index))
+        confidence = likelier(final["probability"])[1]
+        uncertain = still_open(confidence, final["ratings"], terms.certainty) & ~final["decided"]
+        asked = uncertain & ~np.isin(final["item"], pending)
+        waiting.update(final["item"][uncertain & ~asked].tolist())
+        for item in final["item"][asked].tolist():
+            wanted[item].append(index)
+        errors = float((1 - confidence[asked]).sum())
+        concepts.append(OpenLabels(concept.name, len(final), int(asked.sum()), errors))
+    pool = pool_of(study)
+    questions = questions_for(spec, {i: wanted[i.id] for unit in pool.free for i in unit if i.id in wanted})
+    plan = plan_round(spec, pool, questions, ratings=terms.ratings, minutes=terms.minutes)
+    answers = terms.ratings * len(questions)
+    # Training and gold items are taken to last as long as the others.
+    shown = sum(len(block.items) for seat in plan for block in seat.blocks)
+    judging = shown * sum(question.seconds for question in questions) / max(len(questions), 1)
+    return Proposal(
+        plan=plan,
+        concepts=concepts,
+        items=len(questions),
+        answers=answers,
+        minutes=(judging + len(plan) * SECONDS_OF_PREAMBLE) / 60,
+        under_way=len(waiting),
+    )
+
+
+def start_round(
+    *, study: Study, analysis_number: int, after_round: int, terms: Terms, actor: Visitor | None = None
+) -> list[Seat]:
+    """The numbers are those that the cost was shown for, so that a second click adds nothing."""
+    analysis = latest_analysis(study)
+    if analysis is None or analysis.number != analysis_number:
+        raise InputError("That proposal is out of date. Look at the new one, and add the round again.")
+    if has_newer_answers(analysis):
+        raise InputError("Answers have changed since the analysis. Analyse again, then add the round.")
+    plan = propose(analysis, terms).plan
+    with transaction.atomic():
+        Study.objects.select_for_update().get(pk=study.pk)
+        if last_round(study) != after_round:
+            raise InputError("That round has already been added.")
+        if not plan:
+            raise InputError("No label is open, so there is nothing to ask.")
+        return add_round(study=study, plan=plan, actor=actor)

@@ -1,0 +1,15 @@
+"""Which labels are worth more ratings."""
+
+import numpy as np
+
+from agreement.arrays import Codes, Floats, Mask
+
+CERTAINTY = 0.98
+EXTRA_RATINGS = 1
+MOST_RATINGS = 15
+"""An item that so many raters have left open is ambiguous, and better decided by the researcher."""
+
+
+def still_open(confidence: Floats, ratings: Codes, certainty: float = CERTAINTY) -> Mask:
+    """`confidence` is the probability of each item's likeliest label, and `ratings` how many it rests on."""
+    return np.logical_or(ratings < 2, confidence < certainty) & (ratings < MOST_RATINGS)

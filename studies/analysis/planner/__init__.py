@@ -1,0 +1,1 @@
+"""What a design will yield, worked out before anyone rates."""

@@ -1,0 +1,92 @@
+"""What is left of a design when its size is set aside, and the ways in which it can grow."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+
+from studies.design.plans.layout import lay_out, units_wanted
+from studies.design.plans.outline import judging_seconds
+from studies.design.spec import Spec
+
+
+@dataclass(frozen=True)
+class Arm:
+    """The seats that judge a concept in one mode or condition, and how many ratings they give each item."""
+
+    seats: tuple[int, ...]
+    ratings: int
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How one concept is judged. `arms` holds the two sides of the comparison, if the design has one."""
+
+    units: frozenset[int]
+    ratings: int
+    arms: tuple[Arm, ...] = ()
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A design of size 1: a unit in each subset, or where it has no subsets, a single unit in all."""
+
+    units: int
+    seats: int
+    seconds: float
+    """Of judging, for all raters together."""
+    concepts: tuple[Coverage, ...]
+    compared: tuple[str, ...] = ()
+    copies: int = 1
+    """Replicates. They multiply the seats and ratings of an `Arm`; the other counts include them."""
+
+
+def has_subsets(spec: Spec) -> bool:
+    return spec.design.kind in ("rotation", "conditions")
+
+
+def effort_of(spec: Spec) -> int:
+    """The setting that buys more ratings of each item."""
+    design = spec.design
+    return {"everyone": design.raters, "overlap": design.ratings_per_item}.get(design.kind, design.replicates)
+
+
+def settings_for(spec: Spec, size: int, effort: int) -> dict[str, int]:
+    """The keys of `[design]` that give this size and effort."""
+    if has_subsets(spec):
+        return {"subset_size": size, "replicates": effort}
+    if spec.design.kind == "everyone":
+        return {"items": size, "raters": effort}
+    return {"items": size, "ratings_per_item": effort, "raters": max(spec.design.raters, effort)}
+
+
+def shape_of(spec: Spec, effort: int) -> Shape:
+    units_wanted(spec)
+    if not has_subsets(spec):
+        count = len(spec.concepts)
+        each = judging_seconds(count) if spec.design.mode == "multi" else count * judging_seconds(1)
+        seats = settings_for(spec, 1, effort)["raters"]
+        return Shape(1, seats, effort * each, (Coverage(frozenset({0}), effort),) * count)
+    one = _one_replicate(spec.changed(design={"subset_size": 1, "replicates": 1}))
+    concepts = tuple(Coverage(c.units, c.ratings * effort, c.arms) for c in one.concepts)
+    return Shape(one.units, one.seats * effort, one.seconds * effort, concepts, one.compared, effort)
+
+
+@lru_cache(maxsize=8)
+def _one_replicate(spec: Spec) -> Shape:
+    seats, units = lay_out(spec, units_wanted(spec) or 0)
+    judges: defaultdict[tuple[int, str], Counter[int]] = defaultdict(Counter)
+    judged: defaultdict[int, set[int]] = defaultdict(set)
+    seconds = 0.0
+    for place, seat in enumerate(seats):
+        for block in seat.blocks:
+            if block.kind == "main":
+                seconds += len(block.items) * judging_seconds(len(block.concepts))
+                for concept in block.concepts:
+                    judges[concept, block.condition or block.mode][place] += len(block.items)
+                    judged[concept].update(block.items)
+    names = [condition.name for condition in spec.conditions] or ["single", "multi"]
+    concepts = []
+    for concept, own in sorted(judged.items()):
+        arms = [Arm(tuple(judges[concept, n]), judges[concept, n].total() // len(own)) for n in names]
+        concepts.append(Coverage(frozenset(own), sum(arm.ratings for arm in arms), (arms[0], arms[-1])))
+    return Shape(units, len(seats), seconds, tuple(concepts), (names[0], names[-1]))

@@ -1,0 +1,69 @@
+"""The planner's charts: what the study yields as items and raters are added."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from django.utils.safestring import SafeString, mark_safe
+
+from studies.analysis.planner.forecast import Outlook, Planner
+from studies.reports.charts import drawing
+from studies.reports.charts.plots import Axis, Point, scatter
+
+ITEMS = Axis("Items per concept", ",d")
+STEPS = 6
+RAREST_DRAWN = 4
+
+
+class Figure(NamedTuple):
+    title: str
+    caption: str
+    svg: SafeString
+
+
+def sizes_around(planner: Planner, present: int, goal: Outlook | None) -> list[list[Outlook]]:
+    """For each number of raters, designs from half the present size to beyond the one that is needed."""
+    needed = next(iter(goal.settings.values())) if goal else 3 * present
+    low, high = min(present, needed) / 2, 1.3 * max(present, needed)
+    sizes = {max(1, round(low * (high / low) ** (step / STEPS))) for step in range(STEPS + 1)}
+    return [[planner.outlook(size, effort) for size in sorted(sizes)] for effort in planner.efforts]
+
+
+def figures(planner: Planner, present: Outlook, grid: list[list[Outlook]]) -> Iterator[Figure]:
+    goal, places = planner.goal, range(len(present.concepts))
+    rarest = sorted(places, key=lambda place: present.concepts[place].positives)[:RAREST_DRAWN]
+    points = [
+        Point(one.items, {"value": one.positives, "low": one.fewest, "high": one.most}, series=one.name)
+        for place in rarest
+        for one in (outlook.concepts[place] for outlook in grid[0])
+    ]
+    caption = "For the rarest concepts. Eight studies in ten fall on the whisker. More raters add no positives."
+    yield from _drawn("Expected positives", caption, points, Axis("Positive items", ",d", guide=goal.positives))
+
+    def lines(value: Callable[[Outlook], float | None]) -> list[Point]:
+        return [
+            Point(one.items, value(one), series=f"{one.raters:,} raters, {one.ratings_per_item:,} per item")
+            for row in grid
+            for one in row
+        ]
+
+    def widest(width: Callable[[Outlook], list[float | None]]) -> list[Point]:
+        return lines(lambda one: max(filter(None, width(one)), default=None))
+
+    caption = "The widest 95% interval among the concepts."
+    points = widest(lambda one: [concept.kappa_width for concept in one.concepts])
+    yield from _drawn("Precision of κ", caption, points, Axis("Width", guide=goal.kappa_width))
+    points = widest(lambda one: [concept.prevalence_width for concept in one.concepts])
+    yield from _drawn("Precision of prevalence", caption, points, Axis("Width", "~%", guide=goal.prevalence_width))
+    caption = (
+        f"The chance of finding a true difference of {goal.difference:g} in mean κ, at the 5% level. It can "
+        "dip where a rare concept has just enough positives to join the mean."
+    )
+    power = Axis("Power", "~%", includes=(0, 1), guide=goal.power)
+    yield from _drawn("Power of the comparison", caption, lines(lambda one: one.power), power)
+
+
+def _drawn(title: str, caption: str, points: list[Point], axis: Axis) -> Iterator[Figure]:
+    if axis.guide is not None:
+        axis, caption = axis._replace(includes=(*axis.includes, axis.guide)), f"{caption} Dashed: your goal."
+    if chart := scatter(points, ITEMS, axis, joined=True):
+        yield Figure(title, caption, mark_safe(drawing.for_page(drawing.to_svg(chart), f"{title}. {caption}")))
