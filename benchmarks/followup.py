@@ -38,12 +38,16 @@ def main():
     for name in SETS:
         table, truth = read_set(name)
         ratings = agreement.Ratings.from_long(table["item"], table["rater"], table["label"])
-        rows[name] = np.mean([replay(ratings, truth, np.random.default_rng(k)) for k in range(orders)], axis=0)
+        rows[name] = np.mean(
+            [replay(ratings, truth, np.random.default_rng(k)) for k in range(orders)], axis=0
+        )
     rows["mean"] = np.mean(list(rows.values()), axis=0)
     print("| Set | Ratings used | Accuracy | Spent evenly | With all ratings | Points lost | Rounds |")
     print("|---|---|---|---|---|---|---|")
     for name, (used, ours, evenly, whole, rounds) in rows.items():
-        cells = f"{used:.1f}% | {ours:.2f}% | {evenly:.2f}% | {whole:.2f}% | {whole - ours:.2f} | {rounds:.0f}"
+        cells = (
+            f"{used:.1f}% | {ours:.2f}% | {evenly:.2f}% | {whole:.2f}% | {whole - ours:.2f} | {rounds:.0f}"
+        )
         print(f"| {name} | {cells} |")
     print("| goal for the mean | 50% or less | above spent evenly | | | 1 or less | |")
 

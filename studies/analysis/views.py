@@ -26,7 +26,7 @@ PAGE_ITEMS = 24
 DECISIONS = {"yes": True, "no": False, "open": None}
 
 
-def _show(
+def show(
     request: HttpRequest, study: Study, page_name: str, analysis: Analysis | None, **context: Any
 ) -> HttpResponse:
     newest = study.analyses.filter(erased=False).select_related("job").defer(*BULKY).first()
@@ -45,13 +45,13 @@ def _show(
 def disagreement(request: HttpRequest, study: Study) -> HttpResponse:
     analysis = latest_analysis(study)
     if analysis is None:
-        return _show(request, study, "disagreement", None)
+        return show(request, study, "disagreement", None)
     concepts = study.spec.concepts
     index = min([*whole_numbers(request.GET.getlist("concept")), 0][0], len(concepts) - 1)
     stored = get_object_or_404(analysis.sheets, concept=index)
     page = Paginator(range(stored.rated), PAGE_ITEMS).get_page(request.GET.get("page"))
     first = max(page.start_index() - 1, 0)
-    return _show(
+    return show(
         request,
         study,
         "disagreement",
@@ -98,7 +98,7 @@ def labels_page(request: HttpRequest, study: Study) -> HttpResponse:
     }
     if analysis and request.headers.get("HX-Target") == "counts":
         return render(request, "analysis/counts.html", {"study": study, **context})
-    return _show(request, study, "labels", analysis, **context)
+    return show(request, study, "labels", analysis, **context)
 
 
 def _cells(row: labels.ConceptCounts) -> list[str]:
@@ -141,7 +141,7 @@ def models_page(request: HttpRequest, study: Study) -> HttpResponse:
         (one, compared.get(one.name) if analysis and one.pk in analysis.marks["models"] else None)
         for one in models
     ]
-    return _show(
+    return show(
         request,
         study,
         "models",

@@ -15,7 +15,7 @@ from studies.design.pairing import awaiting_image
 from studies.design.plans.draw import fill_seat
 from studies.design.plans.layout import lay_out
 from studies.design.plans.outline import Outline, describe
-from studies.design.plans.pool import Stock, divide, take_stock
+from studies.design.plans.pool import Pool, Stock, divide, take_stock
 from studies.design.plans.types import BlockPlan, Plan, PlanItem, SeatPlan
 from studies.design.spec import Spec
 from studies.errors import InputError
@@ -39,6 +39,11 @@ def _outline(key: UUID, items_revision: int, spec: Spec) -> Outline:
 def outline_of(study: Study, spec: Spec | None = None) -> Outline:
     """What the study's settings, or others being tried, make of its items. InputError says what works."""
     return _outline(study.key, study.items_revision, spec or study.spec)
+
+
+def pool_of(study: Study) -> Pool:
+    """The study's training items, its gold items and the rest."""
+    return divide(study.spec, _stock(study.key, study.items_revision, study.spec.seed))
 
 
 def check_ready(study: Study) -> Outline:

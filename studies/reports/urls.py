@@ -12,6 +12,7 @@ of_a_study = [
 
 urlpatterns = [
     path("studies/<slug:slug>/", include(of_a_study)),
+    path("", include("studies.reports.planner.urls")),
     path("reports/", views.all_reports, name="all-reports"),
     path("", include("studies.reports.markup_page")),
 ]

@@ -81,7 +81,9 @@ class Planner:
         own = effort_of(self.spec)
         fewest = ceil(3 / shape_of(self.spec, 1).concepts[0].ratings)
         first = max(fewest, own - 1)
-        others = [one for one in range(first, first + EFFORTS) if shape_of(self.spec, one).seats <= limits.SEATS]
+        others = [
+            one for one in range(first, first + EFFORTS) if shape_of(self.spec, one).seats <= limits.SEATS
+        ]
         return sorted({own, *others})
 
     @cached_property
@@ -94,7 +96,9 @@ class Planner:
         shape, noises = self._simulated[effort]
         items = max(1, round(size * len(shape.concepts[0].units) * self.items_per_unit))
         concepts = self._concepts(items, noises)
-        comparable = [index for index, one in zip(noises, concepts, strict=True) if one.positives >= FEW_POSITIVES]
+        comparable = [
+            index for index, one in zip(noises, concepts, strict=True) if one.positives >= FEW_POSITIVES
+        ]
         power = _power(shape, {i: noises[i] for i in comparable}, items, self.goal.difference)
         return Outlook(
             settings=settings_for(self.spec, size, effort),

@@ -11,7 +11,9 @@ ACCURACY = 0.51, 0.9999
 """The range of sensitivity and specificity that the planner takes."""
 
 
-def from_pilot(spec: Spec, questions: list[Question], fallback: tuple[float, float]) -> dict[int, Expectation]:
+def from_pilot(
+    spec: Spec, questions: list[Question], fallback: tuple[float, float]
+) -> dict[int, Expectation]:
     """For the concepts that the pilot shares by name.
 
     A concept that was too rare to tell its own sensitivity and specificity takes the median of the pilot's

@@ -47,7 +47,9 @@ def simulate(shape: Shape, expectations: dict[int, Expectation], seed: int) -> d
     @lru_cache
     def rates(seats: tuple[int, ...], sensitivity: float, specificity: float) -> tuple[Floats, Floats]:
         odds = np.exp(-skills.reshape(shape.copies, -1, RUNS)[:, seats])
-        hit, right = ((1 / (1 + odds * (1 / rate - 1))).mean(axis=(0, 1)) for rate in (sensitivity, specificity))
+        hit, right = (
+            (1 / (1 + odds * (1 / rate - 1))).mean(axis=(0, 1)) for rate in (sensitivity, specificity)
+        )
         return hit, 1 - right
 
     def noise(concept: int, coverage: Coverage, expected: Expectation) -> Noise:
@@ -108,6 +110,8 @@ def _prevalence_error(ratings: int, expected: Expectation) -> float:
     share, hit, alarm = expected.prevalence, expected.sensitivity, 1 - expected.specificity
     (positive, negative), yes = _chances(ratings, expected), np.arange(ratings + 1)
     # The derivatives for the rates lack a constant factor, which leaves the prevalence's variance alone.
-    slopes = np.array([positive - negative, positive * (yes - ratings * hit), negative * (yes - ratings * alarm)])
+    slopes = np.array(
+        [positive - negative, positive * (yes - ratings * hit), negative * (yes - ratings * alarm)]
+    )
     information = slopes / (share * positive + (1 - share) * negative + 1e-300) @ slopes.T
     return float(np.sqrt(abs(np.linalg.inv(information)[0, 0])))

@@ -36,8 +36,12 @@ def figures(planner: Planner, present: Outlook, grid: list[list[Outlook]]) -> It
         for place in rarest
         for one in (outlook.concepts[place] for outlook in grid[0])
     ]
-    caption = "For the rarest concepts. Eight studies in ten fall on the whisker. More raters add no positives."
-    yield from _drawn("Expected positives", caption, points, Axis("Positive items", ",d", guide=goal.positives))
+    caption = (
+        "For the rarest concepts. Eight studies in ten fall on the whisker. More raters add no positives."
+    )
+    yield from _drawn(
+        "Expected positives", caption, points, Axis("Positive items", ",d", guide=goal.positives)
+    )
 
     def lines(value: Callable[[Outlook], float | None]) -> list[Point]:
         return [
@@ -53,7 +57,9 @@ def figures(planner: Planner, present: Outlook, grid: list[list[Outlook]]) -> It
     points = widest(lambda one: [concept.kappa_width for concept in one.concepts])
     yield from _drawn("Precision of κ", caption, points, Axis("Width", guide=goal.kappa_width))
     points = widest(lambda one: [concept.prevalence_width for concept in one.concepts])
-    yield from _drawn("Precision of prevalence", caption, points, Axis("Width", "~%", guide=goal.prevalence_width))
+    yield from _drawn(
+        "Precision of prevalence", caption, points, Axis("Width", "~%", guide=goal.prevalence_width)
+    )
     caption = (
         f"The chance of finding a true difference of {goal.difference:g} in mean κ, at the 5% level. It can "
         "dip where a rare concept has just enough positives to join the mean."
@@ -66,4 +72,6 @@ def _drawn(title: str, caption: str, points: list[Point], axis: Axis) -> Iterato
     if axis.guide is not None:
         axis, caption = axis._replace(includes=(*axis.includes, axis.guide)), f"{caption} Dashed: your goal."
     if chart := scatter(points, ITEMS, axis, joined=True):
-        yield Figure(title, caption, mark_safe(drawing.for_page(drawing.to_svg(chart), f"{title}. {caption}")))
+        yield Figure(
+            title, caption, mark_safe(drawing.for_page(drawing.to_svg(chart), f"{title}. {caption}"))
+        )

@@ -65,7 +65,9 @@ class PlannerForm(forms.Form):
         for index, concept in enumerate(spec.concepts):
             share = concept.expected_prevalence
             known = None if share is None else round(100 * min(max(share, RAREST), 1 - RAREST), 4)
-            self.fields[f"c{index}"] = _percent(concept.name, RAREST, 1 - RAREST, required=False, initial=known)
+            self.fields[f"c{index}"] = _percent(
+                concept.name, RAREST, 1 - RAREST, required=False, initial=known
+            )
         self.data = {name: query.get(name, field.initial) for name, field in self.fields.items()}
 
     def prevalences(self) -> Iterator[forms.BoundField]:

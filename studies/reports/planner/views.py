@@ -34,7 +34,9 @@ def planner(request: HttpRequest, study: Study) -> HttpResponse:
     analysed = Analysis.objects.finished().values("study")
     form = PlannerForm(request.GET, spec, visible_studies(request.user).filter(pk__in=analysed))
     context = {"study": study, "form": form, "compared": shape.compared}
-    return render(request, "planner/page.html", context | (_findings(study, shape, form) if form.is_valid() else {}))
+    return render(
+        request, "planner/page.html", context | (_findings(study, shape, form) if form.is_valid() else {})
+    )
 
 
 def _findings(study: Study, shape: Shape, form: PlannerForm) -> dict[str, Any]:
