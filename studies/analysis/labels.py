@@ -10,7 +10,8 @@ import numpy as np
 import orjson
 from django.db import transaction
 
-from studies.analysis.models import Analysis, Decision, StoredSheet, Threshold
+from agreement.arrays import spans
+from studies.analysis.models import Analysis, StoredSheet, Threshold
 from studies.analysis.results.answers import Numbers, Records
 from studies.analysis.results.document import LabelCounts
 from studies.analysis.results.labels import (
@@ -29,7 +30,7 @@ from studies.design.models import Study
 from studies.errors import InputError
 
 ADJUDICATED = "adjudicated"
-# `probability` is that of the concept applying, and `row` the place in the sheet, or -1.
+# `probability` is that of the concept applying, and `row` the place in the sheet if there are `ratings`.
 FINAL = np.dtype([("item", "i8"), ("probability", "f8"), ("ratings", "i4"), ("decided", "?"), ("row", "i4")])
 
 
@@ -78,11 +79,11 @@ def adjudicate(
     item = study.items.filter(pk=item_id).only("name").first()
     if item is None or not 0 <= concept < len(study.spec.concepts):
         raise InputError("The study has no such item or concept.")
-    which = {"study": study, "item": item, "concept": concept}
     if value is None:
-        Decision.objects.filter(**which).delete()
+        study.decisions.filter(item=item, concept=concept).delete()
     else:
-        Decision.objects.update_or_create(**which, defaults={"value": value, "by_id": actor and actor.pk})
+        made = {"value": value, "by_id": actor.pk if actor else None}
+        study.decisions.update_or_create(item=item, concept=concept, defaults=made)
     ruling = {True: "yes", False: "no", None: "taken back"}[value]
     detail = f"{study.spec.concepts[concept].name} in {item.name}: {ruling}"
     log(study=study, actor=actor, action="adjudicated a label", detail=detail)
@@ -145,7 +146,7 @@ def final_labels(study: Study, concept: int, rows: Records) -> Records:
     decided, value = decisions.reshape(-1, 2).T
     items = np.sort(np.concatenate([rows["item"], np.setdiff1d(decided, rows["item"], assume_unique=True)]))
     final = np.zeros(len(items), FINAL)
-    final["item"], final["row"] = items, -1
+    final["item"] = items
     rated, ruled = np.searchsorted(items, rows["item"]), np.searchsorted(items, decided)
     final["probability"][rated], final["ratings"][rated] = rows["probability"], rows["ratings"]
     final["row"][rated] = np.arange(len(rows))
@@ -175,11 +176,12 @@ def labelled_items(analysis: Analysis, threshold: float) -> Iterator[LabelledIte
             label, confidence = likelier(part["probability"])
             hard = np.where(is_usable(confidence, threshold), label, NOT_RATED).tolist()
             sources = sources_of(part, threshold, simulated=study.simulated)
-            for (item, probability, _, _, row), one, source in zip(part.tolist(), hard, sources, strict=True):
-                _, labels, soft_labels, own_sources, ratings = batch[item]
+            for item, probability, one, source in zip(
+                part["item"].tolist(), part["probability"].tolist(), hard, sources, strict=True
+            ):
+                _, labels, soft_labels, own_sources, _ = batch[item]
                 labels[concept], soft_labels[concept], own_sources[concept] = one, probability, source
-                if row >= 0:
-                    ratings += [
-                        (concept, analysis.voters[rater], vote) for rater, vote in sheet.votes_of(row)
-                    ]
+            votes = sheet.votes[spans(sheet.starts[part["row"]], part["ratings"])].tolist()
+            for item, (rater, vote) in zip(part["item"].repeat(part["ratings"]).tolist(), votes, strict=True):
+                batch[item].ratings.append((concept, analysis.voters[rater], vote))
         yield from batch.values()

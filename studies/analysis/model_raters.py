@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
 from django.db import transaction
 
 from studies.analysis.model_file import read_model_labels
@@ -38,8 +37,8 @@ def import_model(
             raise InputError(f"A study takes at most {MOST_MODELS} models. Remove one first.")
         model = study.model_raters.create(
             name=name,
-            items=np.count_nonzero(given.any(axis=0)),
-            ratings=np.count_nonzero(given),
+            items=int(given.any(axis=0).sum()),
+            ratings=int(given.sum()),
             item_ids=read.item_ids.astype("<i8").tobytes(),
             labels=read.labels.tobytes(),
         )

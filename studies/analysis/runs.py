@@ -18,8 +18,13 @@ from studies.jobs.waiting import run_to_end
 from studies.rating.models import Visit
 
 __all__ = [
-    "analyse_now", "current_analysis", "has_answers", "has_newer_answers", "latest_analysis", "start_analysis",
-]  # fmt: skip
+    "analyse_now",
+    "current_analysis",
+    "has_answers",
+    "has_newer_answers",
+    "latest_analysis",
+    "start_analysis",
+]
 
 OnProgress = Callable[[Job], object]
 

@@ -1,10 +1,12 @@
 """Classifiers and language models beside people. Nothing here feeds a statistic of the people's own."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 import agreement
+from agreement.arrays import sums
 from studies.analysis.results.answers import Judgements, Mask
 from studies.analysis.results.document import AlternativeAnnotator, Model, ModelAgreement, ModelConcept
 from studies.analysis.results.estimates import plain
@@ -62,9 +64,9 @@ def _compare(snapshot: Snapshot, place: int, consensus: Mask) -> Model:
         shared += np.bincount(own.rater, minlength=people)
 
         item = np.flatnonzero(np.bincount(own.item))
-        count, yes = (np.bincount(own.item, weights)[item] for weights in (np.ones(len(label)), label))
+        count, yes = (sums(own.item, weights, items)[item] for weights in (np.ones(len(label)), label))
         model, best = labels[item].astype(np.float64), consensus[index, item].astype(np.float64)
-        pairs = {
+        pairs: dict[str, tuple[Any, ...]] = {
             "with_consensus": (np.ones(len(item)), model, best, model * best),
             "with_people": (count, model * count, yes, model * yes),
             "among_people": (count * (count - 1), yes * (count - 1), yes * (count - 1), yes * (yes - 1)),

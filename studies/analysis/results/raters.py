@@ -36,7 +36,9 @@ class Scores:
         self.ratings += np.bincount(rater, minlength=len(self.ratings))
 
     def _add(self, name: str, rater: Codes, hits: Numbers, trials: Numbers) -> Numbers:
-        sums = np.array([np.bincount(rater, values, len(self.ratings)) for values in (hits, trials)])
+        sums = np.array(
+            [np.bincount(rater, values, len(self.ratings)) for values in (hits, trials)], np.float64
+        )
         self.sums[name] += sums
         return sums
 
