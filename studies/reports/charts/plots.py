@@ -111,7 +111,10 @@ def heat_map(cells: Iterable[tuple[str, str, float]], names: Sequence[str], axis
     if not rows:
         return None
     step = min(36, 480 // len(names))
-    at = {"y": _names("row", names), "x": _names("column", names, labelAngle=-45, labelLimit=120)}
+    at = {
+        "y": _names("row", names),
+        "x": _names("column", names, labelAngle=-45 if step > 20 else -90, labelLimit=120),
+    }
     shade = {
         "field": "x",
         "type": "quantitative",

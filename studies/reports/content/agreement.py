@@ -26,6 +26,7 @@ from studies.reports.content.wording import (
     topic_column,
 )
 from studies.reports.outline import Block, Cell, Column, Section, Table, figure, section, tabulate
+from studies.reports.text import isolated
 
 CAUTION = "†"
 _RAW = ("percent_agreement", "positive_agreement", "negative_agreement")
@@ -158,10 +159,14 @@ def coefficients(document: Document) -> Section | None:
         if key not in (*_RAW, *usual) and any(key in all_of(each) for each in questions)
     ]
     raw = span([Score(each["name"], each["coefficients"]["percent_agreement"]) for each in questions], SHARE)
+    flagged: dict[str, list[str]] = {}
+    for question in questions:
+        for flag in question["flags"]:
+            flagged.setdefault(flag["text"], []).append(question["name"])
     cautions = tabulate(
         "cautions",
         "Cautions",
-        [(each["name"], flag["text"]) for each in questions for flag in each["flags"]],
+        [(", ".join(map(isolated, found)), text) for text, found in flagged.items()],
         [(topic_column(document), lambda row: row[0]), (Column("Caution"), lambda row: row[1])],
     )
     return section(

@@ -48,7 +48,7 @@ def _on_concepts(document: Document) -> list[tuple[str, str]]:
     lower = {each["name"] for each in questions if each["standing"] == "lower"}
     reliable = sentences(
         _best(scores, measure.title[-1]),
-        f"Agreement lies clearly above the mean of the {noun}s for {names(higher)}." if higher else "",
+        f"Clearly above the mean of the {noun}s: {names(higher)}." if higher else "",
         f"The data are too thin to judge {names(doubtful)}; see the cautions." if doubtful else "",
     )
     unclear = sentences(
@@ -77,11 +77,13 @@ def _beyond_chance(score: Score) -> bool:
 def _best(scores: list[Score], symbol: str) -> str:
     if not scores:
         return "None can be judged from these ratings."
-    best = [score for score in scores if _beyond_chance(score)][: max(1, min(3, len(scores) // 2))]
+    sure = [score for score in scores if _beyond_chance(score)]
+    best = sure[: max(1, min(3, len(scores) // 2))]
     if not best:
         return "None shows agreement beyond chance."
     shaky = [score.name for score in best if "caution" in score.estimate]
     return sentences(
+        f"Agreement lies beyond chance for {len(sure)} of the {len(scores)} that can be judged.",
         f"Raters agreed most on {scored(best, symbol)}.",
         f"For {names(shaky)}, the interval is itself uncertain." if shaky else "",
     )

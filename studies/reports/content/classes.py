@@ -11,6 +11,7 @@ from studies.reports.content.wording import (
     MOST_ROWS,
     Score,
     cut_note,
+    named,
     outcome_of,
     plural,
     sentences,
@@ -72,7 +73,7 @@ def prevalence(document: Document) -> Section | None:
         ),
         intervals(
             [Dot(marked(each), each["latent_classes"]["classification_error"]) for each in drawn],
-            Axis(ERROR.title),
+            Axis(ERROR.title, includes=(0, 0.01)),
         ),
     )
     note = sentences(INTERVALS, cut_note(len(questions), "concepts"))
@@ -96,10 +97,11 @@ def _prevalence_finding(document: Document, questions: list[Question]) -> str:
             expected and f"Its correlation with the expected prevalence was {expected}.",
             error and f"Its correlation with the classification error was {error}.",
         )
-    estimate = max(scores, key=lambda score: score.estimate["value"] is not None).estimate
+    name, estimate = max(scores, key=lambda score: score.estimate["value"] is not None)
     if estimate["value"] is None:
         return f"The prevalence cannot be estimated. {estimate.get('reason', '')}"
-    return f"An estimated {numbers.stated(estimate, SHARE)} of the {plural(document)} are positive."
+    on = f" on {named(name)}" * (len(document["questions"]) > 1)
+    return f"An estimated {numbers.stated(estimate, SHARE)} of the {plural(document)} are positive{on}."
 
 
 def _votes(document: Document, questions: list[Question]) -> Figure | None:
@@ -137,7 +139,7 @@ def classification(document: Document) -> Section | None:
         return None
     points = [_performance(each) for each in questions]
     chart = scatter(
-        points, Axis(ICC.title, includes=(1,)), Axis("Classification performance λ", includes=(1,))
+        points, Axis(ICC.title, includes=(0.9, 1)), Axis("Classification performance λ", includes=(0.9, 1))
     )
     table = tabulate(
         "classification",

@@ -46,7 +46,7 @@ def _against_first(
         if clauses
         else f"no difference in {what} could be shown"
     )
-    return f"Against {named(found[0]['name'])}, {outcome}."
+    return f"Compared with the first condition, {named(found[0]['name'])}, {outcome}."
 
 
 def conditions(document: Document) -> Section | None:

@@ -23,11 +23,13 @@ def finding(document: Document) -> str:
     return sentences(
         f"{counted(found['usable'], 'label')}{split} reached a probability of {found['threshold']:g},",
         f"and {found['uncertain']:,} stayed uncertain.",
-        ""
-        if error is None
-        else f"The model expects {numbers.number(error, SHARE)} of the usable labels to be wrong. It cannot "
-        "see mistakes that all raters share.",
+        "" if error is None else _expected(error),
     )
+
+
+def _expected(error: float) -> str:
+    share = "under 0.1%" if error < 0.001 else numbers.number(error, SHARE)
+    return f"Of the former, {share} are expected to be wrong, not counting mistakes that all raters share."
 
 
 def labels(document: Document) -> Section | None:

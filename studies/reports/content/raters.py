@@ -32,6 +32,8 @@ def pairs(document: Document) -> Section | None:
 
 def _pair_blocks(place: int, on: str, pairwise: Pairwise) -> list[Block | None]:
     drawn, ranking = pairwise["raters"], pairwise["ranking"]
+    if all(each["mean"]["value"] is None for each in ranking):
+        return [f"Raters cannot be compared in pairs{on}. {ranking[0]['mean'].get('reason', '')}"]
     cells = [
         (first, second, alpha)
         for first, row in zip(drawn, pairwise["alpha"], strict=True)

@@ -22,7 +22,9 @@ class Score(NamedTuple):
 
 
 def named(name: str) -> str:
-    return isolated(shorten(name, 60))
+    """A name without a letter is quoted, or it would read as one of the sentence's numbers."""
+    shown = isolated(shorten(name, 60))
+    return shown if any(map(str.isalpha, name)) else f"“{shown}”"
 
 
 def names(found: Iterable[str], most: int = 6) -> str:
@@ -75,7 +77,8 @@ def categories_of(document: Document) -> list[Category]:
 
 def confusions_of(document: Document) -> list[Confusion]:
     found = [each for sets in document["label_sets"] for each in sets["confusions"]]
-    found = found or [each for question in document["questions"] for each in question["confusions"]]
+    if not found and len(document["questions"]) == 1:
+        found = document["questions"][0]["confusions"]
     return sorted(found, key=lambda each: -each["pairs"])
 
 
