@@ -55,10 +55,10 @@ def api_client(site):
 def job_result(api, response):
     """Waits for the job that the API has answered with."""
     job = response.raise_for_status().json()
-    while job["state"] not in ("succeeded", "failed"):
+    while job["active"]:
         time.sleep(0.3)
         job = api.get(f"/api/jobs/{job['id']}/").raise_for_status().json()
-    assert job["state"] == "succeeded", job
+    assert job["succeeded"], job
     return job["result"]
 
 

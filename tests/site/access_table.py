@@ -1,0 +1,39 @@
+"""Who may use each URL: the least standing that may read it (GET), and that may change it (any other method).
+
+A URL that is not listed here fails test_access.py.
+"""
+
+ANYONE = "anyone"
+LINK = "whoever holds the link"
+RESEARCHER = "anyone signed in"
+VIEWER, EDITOR, OWNER = "viewer", "editor", "owner"
+SELF = "the one account that it belongs to"
+ADMIN = "admin"
+NOBODY = None
+
+_ROWS = [
+    (ANYONE, NOBODY, "healthz api-schema"),
+    (ANYONE, ANYONE, "sign-in enter-code"),
+    (NOBODY, ANYONE, "sign-out"),
+    (LINK, NOBODY, "rate rate-state rate-items rate-image rate-example"),
+    (NOBODY, LINK, "rate-visits rate-start rate-finish rate-withdraw"),
+    (LINK, LINK, "join welcome"),
+    (RESEARCHER, RESEARCHER, "studies new-study account upload api-studies api-docs"),
+    (SELF, SELF, "upload-report upload-preview upload-download"),
+    (NOBODY, SELF, "revoke-token upload-delete"),
+    (ADMIN, ADMIN, "people all-reports"),
+    (NOBODY, ADMIN, "change-person withdraw-invitation"),
+    (VIEWER, NOBODY, "job-progress api-job preview preview-items preview-image preview-example"),
+    (VIEWER, EDITOR, "study choose-preview items unzipping item item-image pairing concepts concept"),
+    (VIEWER, EDITOR, "instructions design survey recruitment study-settings study-log study-file"),
+    (VIEWER, EDITOR, "raters monitor flags progress rater disagreement labels model-raters"),
+    (VIEWER, EDITOR, "results download markup markup-download"),
+    (NOBODY, EDITOR, "upload-items change-items rename-vocabulary remove-concept upload-examples"),
+    (NOBODY, EDITOR, "drop-example try-design change-stage launch analyse adjudicate change-model"),
+    (EDITOR, EDITOR, "cards links finishers api-links"),
+    (NOBODY, OWNER, "change-member delete-study"),
+    (VIEWER, EDITOR, "api-study api-items api-outline api-progress api-analyses api-download"),
+    (NOBODY, EDITOR, "api-item api-launch api-stage api-simulation"),
+]
+TABLE = {name: (read, change) for read, change, names in _ROWS for name in names.split()}
+EXCEPTIONS = {("api-study", "DELETE"): OWNER}
