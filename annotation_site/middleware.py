@@ -21,10 +21,12 @@ TEXT_TYPES = ("text/", "application/json", "image/svg+xml")
 
 
 class CompressText(GZipMiddleware):
-    """Leaves alone what is compressed already, such as images and workbooks, and parts of files."""
+    """Leaves alone what is compressed already, parts of files, and downloads, which it would slow down."""
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
-        if response.status_code == 200 and response.get("Content-Type", "").startswith(TEXT_TYPES):
+        is_text = response.get("Content-Type", "").startswith(TEXT_TYPES)
+        is_download = response.get("Content-Disposition", "").startswith("attachment")
+        if response.status_code == 200 and is_text and not is_download:
             return super().process_response(request, response)
         return response
 

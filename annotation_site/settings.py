@@ -3,6 +3,7 @@
 import hashlib
 import os
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,8 +12,17 @@ import environ
 
 from annotation_site.folder import data_folder, read_secret
 from studies import limits
+from studies.errors import InputError
 
 env = environ.Env()
+
+
+def _url(name: str, *schemes: str) -> str:
+    url = os.environ.get(name, "").strip()
+    if url and not url.startswith(tuple(f"{scheme}://" for scheme in schemes)):
+        raise InputError(f"{name} must start with {schemes[0]}://. Correct it, or unset it.")
+    return url
+
 
 DATA_DIR = data_folder()
 # A wheel holds templates/ and static/ inside this package; a checkout has them beside it.
@@ -81,9 +91,11 @@ TEMPLATES = [
 
 # Where the site is reached
 
-SITE_URL = env.str("RATERLAB_URL", default="").rstrip("/")
+SITE_URL = _url("RATERLAB_URL", "https", "http").rstrip("/")
 BEHIND_TLS = SITE_URL.startswith("https://")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("RATERLAB_ALLOWED_HOSTS", default=[])]
+if urlsplit(SITE_URL).path:
+    raise InputError("RATERLAB_URL cannot hold a path. Give the site a host name or a port of its own.")
 if SITE_URL:
     ALLOWED_HOSTS.append(urlsplit(SITE_URL).hostname)
     CSRF_TRUSTED_ORIGINS = [SITE_URL]
@@ -114,9 +126,9 @@ CONTENT_SECURITY_POLICY = {
 # Database, broker and media
 
 DATABASES: dict[str, dict[str, Any]]
-if env.str("DATABASE_URL", default=""):
+if _url("DATABASE_URL", "postgres", "postgresql"):
     DATABASES = {"default": env.db_url("DATABASE_URL")}
-    # With a pool, this tests each connection as it is lent, so a restart of PostgreSQL fails no later request.
+    # The pool then tests each connection that it lends, so none that PostgreSQL has dropped fails a request.
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 5,
@@ -134,12 +146,13 @@ else:
                 "timeout": 60,
                 # Under WAL only FULL syncs each commit, and macOS needs fullfsync to reach the disk.
                 "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON;"
-                "PRAGMA journal_size_limit=67108864",
+                # What a withdrawal erases must not linger in the file's free pages.
+                "PRAGMA secure_delete=ON; PRAGMA journal_size_limit=67108864",
             },
         }
     }
 
-REDIS_URL = env.str("REDIS_URL", default="")
+REDIS_URL = _url("REDIS_URL", "redis", "rediss")
 JOB_LEASE_SECONDS = env.float("RATERLAB_JOB_LEASE", default=30)
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
@@ -165,6 +178,8 @@ STORAGES: dict[str, dict[str, Any]] = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if _bucket := env.str("RATERLAB_S3_BUCKET", default=""):
+    if not find_spec("storages"):
+        raise InputError("RATERLAB_S3_BUCKET needs the s3 extra: install raterlab[s3].")
     from botocore.config import Config
 
     STORAGES["default"] = {

@@ -101,7 +101,9 @@ def main() -> None:
     parser.add_argument("--setup", choices=SETUPS, action="append", help="default: production")
     parser.add_argument("--raters", type=int, default=500)
     given = parser.parse_args()
-    print("| Set-up | Raters | Answers | Failed | Lost | Wait for a save, median / p95 / most (ms) | Analyses |")
+    print(
+        "| Set-up | Raters | Answers | Failed | Lost | Wait for a save, median / p95 / most (ms) | Analyses |"
+    )
     print("|---|---|---|---|---|---|---|")
     for setup in given.setup or ["production"]:
         print(measure(setup, given.raters, 15 if given.quick else 300), flush=True)

@@ -94,7 +94,10 @@ def main() -> None:
         single, batched = ours(folder / "ours", seconds)
         with Potato(folder / "potato", images) as potato:
             rate = peer(potato, seconds)
-        rows = [("One answer a request", single, "Potato", rate, 2), ("Batches of ten", batched, "Potato", rate, 10)]
+        rows = [
+            ("One answer a request", single, "Potato", rate, 2),
+            ("Batches of ten", batched, "Potato", rate, 10),
+        ]
         if not quick:
             with LabelStudio(folder / "label-studio") as studio:
                 studio.import_images(images)

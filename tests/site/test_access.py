@@ -1,6 +1,7 @@
 """Walks every URL as each kind of visitor, with every method, against access_table.py."""
 
 import io
+import json
 import zipfile
 
 import pytest
@@ -13,11 +14,13 @@ from studies.accounts.links import invitation_path
 from studies.accounts.models import Link
 from studies.accounts.tokens import create_token
 from studies.analysis.runs import analyse_now
+from studies.design import media
 from studies.design.models import Role
 from studies.design.pages.unzipping import start_unzipping
 from studies.rating.joining import join_token
 from studies.rating.launch import launch_study
 from studies.rating.simulate import simulate
+from studies.reports.markup_page import mark_book
 from studies.reports.uploads.store import create_upload
 from studies.reports.uploads.tasks import start_analysis
 from tests.site import access_table as may
@@ -34,8 +37,11 @@ ADMITTED = {
     may.ADMIN: {"admin"},
     may.NOBODY: set(),
 }
+EMPTY_CHANGE = ('{"visits": []}', "application/json")
 SECRETS = {"code": "2" * 16, "token": "2" * 16, "secret": "2" * 32}
-RATINGS = b"item,rater,label\n" + b"".join(b"i%d,r%d,%d\n" % (i, r, i % 2) for i in range(6) for r in range(3))
+RATINGS = b"item,rater,label\n" + b"".join(
+    b"i%d,r%d,%d\n" % (i, r, i % 2) for i in range(6) for r in range(3)
+)
 
 
 def routes(patterns=None, inherited=()):
@@ -65,17 +71,28 @@ class World:
         launch_study(study=study)
         simulate(study=study, seed=0, leave=[1])
         analyse_now(study=study)
+        study.tei = media.store(study=study, name="sources/book.xml", data=b"<TEI/>")
+        study.save(update_fields=["tei"])
+        marked = {"stored": study.tei, "analysis": 1}
+        study.jobs.create(kind=mark_book.name, state="succeeded", result_json=json.dumps(marked))
         model = study.model_raters.create(name="A model", items=0, ratings=0, item_ids=b"", labels=b"")
         study.memberships.create(user=users["viewer"], role=Role.VIEWER)
         study.memberships.create(user=users["editor"], role=Role.EDITOR)
         self.other_study = make_study(images=0, launch=False, title="Another study")
         self.other_study.memberships.update(user=users["outsider"])
-        upload = create_upload(user=owner, ratings=SimpleUploadedFile("r.csv", RATINGS), texts=None, language="en")
+        upload = create_upload(
+            user=owner, ratings=SimpleUploadedFile("r.csv", RATINGS), texts=None, language="en"
+        )
         start_analysis(upload=upload)
         finish_jobs()
         create_token(user=owner, name="A token")
         rater, item = study.raters.get(seat__number=1), study.items.first()
-        self.values = {"slug": study.slug, "study_id": study.pk, "token": join_token(study), "code": rater.code}
+        self.values = {
+            "slug": study.slug,
+            "study_id": study.pk,
+            "token": join_token(study),
+            "code": rater.code,
+        }
         self.values |= {"secret": invitation_path().split("/")[-2], "key": upload.key, "name": "report.json"}
         self.values |= {"rater_id": rater.pk, "item_id": item.pk, "job_id": job.pk, "number": 1, "seat": 1}
         self.values |= {"block": 1, "page": 0, "position": 0, "concept": 0, "place": 0}
@@ -97,13 +114,14 @@ class World:
 
     def url(self, name, parameters, **changed):
         values = self.values | self.own_values.get(name, {}) | changed
-        return reverse(name, kwargs={parameter: values[parameter] for parameter in parameters})
+        query = {"name": "A1"} if name == "concept" else None
+        return reverse(name, kwargs={parameter: values[parameter] for parameter in parameters}, query=query)
 
     def ask(self, client, method, url):
         """The response, with whatever the request did undone."""
         cookies = client.cookies.output(header="")
         with transaction.atomic():
-            response = client.generic(method, url)
+            response = client.generic(method, url, *(() if method == "GET" else EMPTY_CHANGE))
             response.whole = b"".join(response) if response.status_code == 200 else response.content
             transaction.set_rollback(True)
         client.cookies.clear()
@@ -146,10 +164,13 @@ def test_every_url_is_in_the_table():
 
 
 def test_every_url_admits_exactly_those_whom_the_table_names(world):
-    codes = [code.encode() for code in [*world.study.raters.values_list("code", flat=True), world.values["token"]]]
+    codes = [
+        code.encode() for code in [*world.study.raters.values_list("code", flat=True), world.values["token"]]
+    ]
     wrong = []
     for method in ("GET", "POST", "PATCH", "DELETE"):
-        for name, parameters in routes():
+        # No rollback brings an upload's files back.
+        for name, parameters in sorted(routes(), key=lambda route: route[0] == "upload-delete"):
             if method in ("PATCH", "DELETE") and not name.startswith("api-"):
                 continue
             needed = may.EXCEPTIONS.get((name, method), may.TABLE[name][method != "GET"])

@@ -20,13 +20,19 @@ def test_the_api_answers_anything_as_its_schema_says(make_study, owner):
     running, draft = make_study(), make_study(launch=False)
     simulate(study=running, seed=0)
     analyse_now(study=running)
-    headers = {"Authorization": f"Bearer {create_token(user=owner, name='fuzz')}"}
+    # Its WSGI client asks for gzip, but does not unpack it.
+    headers = {
+        "Authorization": f"Bearer {create_token(user=owner, name='fuzz')}",
+        "Accept-Encoding": "identity",
+    }
     schema = schemathesis.openapi.from_wsgi("/api/schema/", get_wsgi_application(), headers=headers)
     operations = [found.ok() for found in schema.get_all_operations()]
     assert len(operations) > 10
     # Deleting comes last, so that the others have studies to work on.
     for operation in sorted(operations, key=lambda one: (one.method == "delete", -len(one.path))):
-        cases = st.one_of([operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode])
+        cases = st.one_of(
+            [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
+        )
 
         @settings(max_examples=25, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
         @given(cases, st.sampled_from([running.slug, draft.slug]))

@@ -48,8 +48,22 @@ def altered(original, target, change):
 
 
 def test_every_field_is_of_a_kind_that_backups_carry_between_databases():
-    kinds = {field.get_internal_type() for model in apps.get_models() for field in model._meta.concrete_fields}
-    carried = ("Auto", "Integer", "Float", "Boolean", "Char", "Slug", "Text", "Binary", "JSON", "UUID", "Date")
+    kinds = {
+        field.get_internal_type() for model in apps.get_models() for field in model._meta.concrete_fields
+    }
+    carried = (
+        "Auto",
+        "Integer",
+        "Float",
+        "Boolean",
+        "Char",
+        "Slug",
+        "Text",
+        "Binary",
+        "JSON",
+        "UUID",
+        "Date",
+    )
     carried += ("DateTime", "IPAddress", "OneToOne", "ForeignKey")
     assert not [kind for kind in kinds if not kind.removesuffix("Field").endswith(carried)]
 
@@ -124,7 +138,9 @@ def test_a_bad_backup_is_refused_and_leaves_room_for_a_good_one(backup, site, tm
         path = tmp_path / "tables.sqlite3"
         path.write_bytes(entries["tables.sqlite3"])
         with closing(sqlite3.connect(path)) as tables, tables:
-            tables.execute("INSERT INTO django_migrations (app, name, applied) VALUES ('rating', '9999_x', 0)")
+            tables.execute(
+                "INSERT INTO django_migrations (app, name, applied) VALUES ('rating', '9999_x', 0)"
+            )
         entries["tables.sqlite3"] = path.read_bytes()
 
     cut = tmp_path / "cut.zip"

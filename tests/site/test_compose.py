@@ -26,9 +26,13 @@ OURS = ("web", "worker", "scheduler")
 def test_the_file_has_health_checks_no_default_secret_and_opens_only_loopback():
     assert set(SERVICES) == {*OURS, "postgres", "redis"}
     assert all("test" in service["healthcheck"] for service in SERVICES.values())
-    assert [port for service in SERVICES.values() for port in service.get("ports", [])] == ["127.0.0.1:8000:8000"]
+    assert [port for service in SERVICES.values() for port in service.get("ports", [])] == [
+        "127.0.0.1:8000:8000"
+    ]
     variables = [pair for service in SERVICES.values() for pair in service.get("environment", {}).items()]
-    assert {value.split(":?")[0] for name, value in variables if "PASSWORD" in name} == {"${POSTGRES_PASSWORD"}
+    assert {value.split(":?")[0] for name, value in variables if "PASSWORD" in name} == {
+        "${POSTGRES_PASSWORD"
+    }
     assert re.findall(r"^USER (.*)", (ROOT / "Dockerfile").read_text(), re.MULTILINE) == ["raterlab"]
 
 
@@ -45,7 +49,9 @@ def deployed(tmp_path_factory, postgres):
             return text.replace("0.0.0.0", "127.0.0.1").replace("8000", str(site.port))
 
         def healthy(name):
-            check = local(SERVICES[name]["healthcheck"]["test"]).replace("python", shlex.quote(sys.executable))
+            check = local(SERVICES[name]["healthcheck"]["test"]).replace(
+                "python", shlex.quote(sys.executable)
+            )
             return not subprocess.run(check, shell=True, cwd=site.folder, capture_output=True).returncode
 
         assert not any(map(healthy, OURS))
@@ -95,7 +101,9 @@ def test_a_large_analysis_fans_out_by_concept(deployed):
     site, api = deployed
     concepts, raters, images = 25, 50, FAN_OUT_JUDGEMENTS // (25 * 50)
     design = {"kind": "everyone", "raters": raters, "subset_size": images}
-    path = launch_by_api(api, images=images, title="Large", design=design, vocabularies=vocabularies(concepts))
+    path = launch_by_api(
+        api, images=images, title="Large", design=design, vocabularies=vocabularies(concepts)
+    )
     job_result(api, api.post(f"{path}simulation/", json={"seed": 1}))
     started = api.post(f"{path}analyses/")
     job_result(api, started)

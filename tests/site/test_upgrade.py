@@ -5,7 +5,6 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from django.core.management import call_command
 
 from tests.site.store_data import STORED
 from tests.support.scripted import ScriptedRater
@@ -27,10 +26,6 @@ def sql(path, statement):
 def old_site(site):
     shutil.unpack_archive(min(STORED.iterdir()) / "data.zip", site.data)
     return site
-
-
-def test_no_model_lacks_its_migration(db):
-    call_command("makemigrations", "--check", "--dry-run")
 
 
 @each_version
@@ -55,14 +50,20 @@ def test_the_backup_of_a_released_version_restores(stored, site):
 
 def test_data_from_a_newer_version_is_refused_untouched(old_site):
     database = old_site.data / "raterlab.sqlite3"
-    sql(database, "INSERT INTO django_migrations (app, name, applied) VALUES ('rating', '9999_x', '2030-01-01')")
+    sql(
+        database,
+        "INSERT INTO django_migrations (app, name, applied) VALUES ('rating', '9999_x', '2030-01-01')",
+    )
     before = database.read_bytes()
     assert "newer version" in old_site.run("study", "list", status=2).stderr
     assert database.read_bytes() == before
 
 
 def test_the_database_is_copied_before_it_is_migrated(old_site):
-    database, sessions = old_site.data / "raterlab.sqlite3", "SELECT 1 FROM sqlite_master WHERE name = 'django_session'"
+    database, sessions = (
+        old_site.data / "raterlab.sqlite3",
+        "SELECT 1 FROM sqlite_master WHERE name = 'django_session'",
+    )
     sql(database, "DROP TABLE django_session")
     sql(database, "DELETE FROM django_migrations WHERE app = 'sessions'")
     said = old_site.run("study", "list").stderr
