@@ -82,7 +82,7 @@ class Analyses(Endpoint):
 class Downloads(Endpoint):
     @described(
         "Download a report, an export or the study",
-        {(200, "*/*"): OpenApiTypes.BINARY},
+        {(200, "*/*"): OpenApiTypes.BINARY, (200, "application/json"): OpenApiTypes.OBJECT},
         parameters=[
             OpenApiParameter("name", str, OpenApiParameter.PATH, enum=NAMES),
             OpenApiParameter("analysis", int, description="Its number. Default: the latest."),
