@@ -50,7 +50,9 @@ WATCH = """(address, key) => {
     requestAnimationFrame(frame);
   })();
   addEventListener("keydown", (event) => {
-    if (event.key === key) keep(notes.presses.push(performance.timeOrigin + event.timeStamp));
+    if (event.key !== key || !notes.frames.length) return;
+    notes.presses.push(performance.timeOrigin + event.timeStamp);
+    keep();
   }, true);
 }"""
 WEIGH = """(address) => {

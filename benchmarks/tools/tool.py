@@ -73,6 +73,8 @@ class Tool:
             self.process = None
 
     def __enter__(self) -> Self:
+        # The server has a session of its own, and would outlive a benchmark that is ended without unwinding.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             self.start()
         except BaseException:
