@@ -123,4 +123,4 @@ def _discoveries(p_values: Floats, fdr: float) -> Mask:
     """Benjamini and Yekutieli (2001), which holds for dependent tests."""
     rank, ranked = np.arange(1, len(p_values) + 1), np.sort(p_values)
     passing = ranked[ranked <= fdr * rank / len(rank) / (1 / rank).sum()]
-    return p_values <= passing.max(initial=-1)
+    return p_values <= float(passing.max(initial=-1))

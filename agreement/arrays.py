@@ -71,7 +71,8 @@ def blocks(length: int, size: int = 1 << 15) -> Iterator[slice]:
 def spans(starts: Codes, lengths: Codes) -> Codes:
     """The ranges `start, ..., start + length - 1`, one after the other."""
     ends = np.cumsum(lengths)
-    return np.repeat(starts - ends + lengths, lengths) + np.arange(lengths.sum())
+    places: Codes = np.repeat(starts - ends + lengths, lengths) + np.arange(lengths.sum())
+    return places
 
 
 def batches(costs: Codes, budget: int = 1 << 17) -> Iterator[slice]:

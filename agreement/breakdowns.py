@@ -40,7 +40,7 @@ def specific_agreement(ratings: Ratings) -> Breakdown:
 
 
 def _against_the_rest(ratings: Ratings) -> tuple[Sequence[Any], Sample]:
-    """A group of yes-or-no counts per label. The items without the label are one row per number of ratings."""
+    """A group of yes-or-no counts per label. Items without it take one row per number of ratings."""
     names, members = memberships(ratings.categories)
     whole = Sample.of(ratings)
     tally, held = whole.tally, members.take(whole.tally.label)
@@ -85,7 +85,7 @@ class Confusion:
     first: Any
     second: Any
     pairs: int
-    """Pairs of an item's ratings in which one rater chose only the first label and the other only the second."""
+    """Pairs of an item's ratings in which one has only the first label and the other only the second."""
     share: Estimate
     """Of all pairs of ratings that differ."""
 

@@ -1,9 +1,9 @@
 """Compares agreement between conditions, with both items and raters as samples.
 
-The variance is a jackknife in two directions (as in Cameron, Gelbach and Miller 2011). One leaves out a subset
-of the items at a time. The other leaves out a *team*, the raters who are linked by shared items. Where each
-subset has its own team, as for one concept of a rotation, the two are the same and the jackknife over subsets
-is all there is. Over several concepts one team works on every subset, and only the second sees its skill.
+The variance is a jackknife in two directions, as in two-way clustering. One leaves out a subset of the items
+at a time. The other leaves out a *team*, the raters who are linked by shared items. Where each subset has its
+own team, as for one concept of a rotation, it comes down to the jackknife over subsets. Over several concepts
+one team works on every subset, and only the second direction sees its skill.
 """
 
 import math

@@ -94,7 +94,7 @@ class Estimate:
         return result
 
     def analytic_interval(self, level: float) -> Interval:
-        """Wilson's interval, for a variance that shrinks toward the ends of the range as a proportion's does."""
+        """Wilson's interval: the variance shrinks toward the ends of the range, as a proportion's does."""
         t = t_quantile((1 + level) / 2, self.df)
         value, reach = self.value, t * self.standard_error
         if self.ceiling == math.inf:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import Any, Self
 
@@ -41,9 +41,13 @@ class Breakdown(Mapping[Any, Estimate]):
 
     @classmethod
     def joined(cls, parts: Sequence["Breakdown"]) -> Self:
-        columns = "points", "sizes", "errors", "floors", "examples", "disagreements"
-        arrays = (np.concatenate([np.empty(0), *(getattr(part, name) for part in parts)]) for name in columns)
-        return cls([name for part in parts for name in part.names], *arrays)
+        def column(name: str) -> Floats:
+            return np.concatenate([np.empty(0), *(getattr(part, name) for part in parts)])
+
+        arrays: dict[str, Any] = {
+            field.name: column(field.name) for field in fields(cls) if field.type is Floats
+        }
+        return cls([name for part in parts for name in part.names], **arrays)
 
     def __len__(self) -> int:
         return len(self.names)

@@ -84,7 +84,7 @@ def _mean_square(sample: Sample, squares: Floats, freedom: Floats, fitted: Float
 
 def _two_way(sample: Sample, x: Floats, centred: Floats) -> tuple[Linear, Linear]:
     """The mean squares within raters, and left over by the best additive fit of items and raters."""
-    from scipy.sparse import csr_array
+    from scipy.sparse import csr_array, diags_array
     from scipy.sparse.linalg import LinearOperator, cg
 
     tally, panel, panels = sample.tally, sample.panel, sample.groups * sample.raters
@@ -101,16 +101,12 @@ def _two_way(sample: Sample, x: Floats, centred: Floats) -> tuple[Linear, Linear
 
     def normal(bias: Floats) -> Floats:
         """The normal equations of the raters' effects, with the items' effects taken out."""
-        of_items: Floats = design.T @ (design @ (free * bias) * sample.weight / tally.size)
-        return free * (rated * bias - of_items)
+        of_items = design.T @ (design @ (free * bias) * sample.weight / tally.size)
+        return np.asarray(free * (rated * bias - of_items))
 
-    bias, _ = cg(
-        LinearOperator((panels, panels), matvec=normal, dtype=np.float64),
-        free * sums(panel, weight * centred, panels),
-        M=LinearOperator((panels, panels), matvec=lambda values: quotient(values, rated), dtype=np.float64),
-        rtol=1e-11,
-        atol=1e-13,
-    )
+    operator = LinearOperator((panels, panels), normal)  # type: ignore[call-overload]  # The stubs lack it.
+    scaling = diags_array(quotient(np.ones(panels), rated))
+    bias, _ = cg(operator, free * sums(panel, weight * centred, panels), M=scaling, rtol=1e-11, atol=1e-13)
     residual = centred - deviations(tally, bias[panel])
     return (
         _mean_square(sample, tally.total(off_own_mean**2), tally.size, raters),

@@ -77,7 +77,7 @@ def _by_their_raters(items: list[Codes], raters: list[Codes]) -> list[Codes]:
 
 
 def _teams(questions: list[Ratings], raters: list[Codes]) -> list[Codes]:
-    """Per rating, its rater's team: those who rate the same items for the same question, however indirectly."""
+    """Per rating, its rater's team: those linked by items that they rated for the same question."""
     if not questions:
         return []
     partners = []

@@ -59,7 +59,7 @@ def cohen_kappa(ratings: Ratings, weights: Metric | None = None) -> Estimate:
     """
     if len(ratings.raters) > 2:
         return Estimate.undefined(
-            f"Cohen's κ is for two raters, and there are {len(ratings.raters)}. Conger's κ extends it to more."
+            f"Cohen's κ is for two raters, not {len(ratings.raters)}. Conger's κ extends it to more."
         )
     return conger_kappa(ratings, weights)
 

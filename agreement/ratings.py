@@ -85,6 +85,7 @@ class Ratings:
         matrix: Any, *, categories: Iterable[Any] | None = None, repeats: Repeats = "first"
     ) -> "Ratings":
         """From a row per item and a column per rater. A data frame's index and columns name them."""
+        cells: Any
         if hasattr(matrix, "__array__"):
             table = matrix if isinstance(matrix, np.ma.MaskedArray) else np.asarray(matrix)
             shape, cells = table.shape, table.ravel()

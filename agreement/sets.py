@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import chain, combinations
+from itertools import chain
 from math import comb
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agreement.arrays import Codes, Floats, distinct, spans, sums
+from agreement.arrays import Codes, Floats, batches, distinct, spans, sums
 from agreement.coding import encode, on_scale
 from agreement.distances import MATRIX_LABELS, Tabulated, pair_count
 from agreement.tally import Tally
@@ -17,8 +17,10 @@ from agreement.tally import Tally
 Measure = Callable[[Codes, Codes, Codes], Floats]
 """From the sizes of two sets and of their intersection."""
 
-LARGEST_EXPANDED = 12
+LARGEST_EXPANDED = 16
 """Sets up to this size may be expanded into their subsets."""
+_STEPS = range(LARGEST_EXPANDED + 1)
+_DIFFERENCING = np.array([[(-1) ** (j + c) * comb(j, c) for j in _STEPS] for c in _STEPS], np.float64)
 
 
 def jaccard(first: Codes, second: Codes, shared: Codes) -> Floats:
@@ -29,7 +31,8 @@ def jaccard(first: Codes, second: Codes, shared: Codes) -> Floats:
 def masi(first: Codes, second: Codes, shared: Codes) -> Floats:
     """Passonneau (2006). The Jaccard index counts in thirds: 3 if equal, 2 if nested, 1 if overlapping."""
     thirds = 1 + (shared == first).astype(np.intp) + (shared == second)
-    return 1 - (1 - jaccard(first, second, shared)) * thirds / 3
+    similarity: Floats = (1 - jaccard(first, second, shared)) * thirds / 3
+    return 1 - similarity
 
 
 def overlap(first: Codes, second: Codes, shared: Codes) -> Floats:
@@ -62,7 +65,7 @@ class SetDistance(Tabulated):
 
     def _shared(self, first: Codes, second: Codes) -> Codes:
         if self.members.labels <= 64:
-            return np.bitwise_count(self._bits[first] & self._bits[second]).astype(np.intp)
+            return np.asarray(np.bitwise_count(self._bits[first] & self._bits[second]), np.intp)
         mine = self.members.take(first)
         found = self.members.holds(second[mine.row], mine.label)
         return np.bincount(mine.row[found], minlength=len(first))
@@ -74,50 +77,53 @@ class SetDistance(Tabulated):
         return bits
 
     def toward(self, tally: Tally) -> Floats:
-        largest = int(self.size.max(initial=0))
-        if self.labels > MATRIX_LABELS and largest <= LARGEST_EXPANDED:
-            expanded = (1 << self.size[tally.label]).sum() * (largest + 3)
-            if expanded < pair_count(tally):
-                return self._toward_by_subsets(tally)
-        return super().toward(tally)
+        if self.labels <= MATRIX_LABELS or pair_count(tally) < 200 * len(tally.row):
+            return super().toward(tally)
+        label, count, width = tally.label, tally.count, tally.width[tally.row]
+        size = self.size[label]
+        small = (size <= LARGEST_EXPANDED) & (2.0 ** np.minimum(size, LARGEST_EXPANDED) < width)
+        result = self.between(label, label) * count
+        result[small] += self._by_subsets(tally.row[small], label[small], count[small])
+        large = np.flatnonzero(~small)
+        for some in batches(width[large]):
+            cells = large[some]
+            first, second = cells.repeat(width[cells]), spans(tally.start[tally.row[cells]], width[cells])
+            apart = self.between(label[first], label[second]) * (first != second)
+            np.add.at(result, first, apart * count[second])
+            np.add.at(result, second, apart * count[first] * small[second])
+        return result
 
-    def _toward_by_subsets(self, tally: Tally) -> Floats:
-        """Two sets with c members in common share C(c, j) subsets of j members.
+    def _by_subsets(self, row: Codes, label: Codes, count: Floats) -> Floats:
+        """For each cell, the sum of the measure over the ratings in the other cells of its row.
 
-        So any function of c is a weighted count of shared subsets, with its forward differences as the
-        weights, and a row of many small sets costs their subsets, not their pairs.
+        Two sets with c members in common share C(c, j) subsets of j members. So any function of c is a
+        weighted count of shared subsets, with its forward differences as the weights, and a row of many
+        small sets costs their subsets, not their pairs. Subsets grow by a member at a time, while shared.
         """
-        names, orders, subsets = self._subsets
-        size, many = self.size[tally.label], 1 << self.size
-        entries = spans((np.cumsum(many) - many)[tally.label], many[tally.label])
-        cell = np.arange(len(size)).repeat(many[tally.label])
-        keys, slot = distinct(tally.row[cell] * subsets + names[entries], tally.rows * subsets)
-        own, order, count = size[cell], orders[entries], tally.count[cell]
-        result = np.zeros(len(cell))
-        for other in np.unique(size).tolist():
-            holders = sums(slot, count * (own == other), len(keys))
-            result += self._differences(other)[own, order] * holders[slot]
-        return np.where(tally.width[tally.row] > 1, sums(cell, result, len(size)), self._alone(tally))
-
-    def _alone(self, tally: Tally) -> Floats:
-        return self.between(tally.label, tally.label) * tally.count
+        size, members = self.size[label], self.members
+        result, cell, subset = np.zeros(len(row)), np.arange(len(row)), row
+        following = members.start[label]
+        end = following + size
+        for order in range(LARGEST_EXPANDED + 1):
+            own, weight, total = size[cell], count[cell], np.zeros(len(cell))
+            for other in np.flatnonzero(np.bincount(own)).tolist():
+                held = weight * (own == other)
+                total += self._differences(other)[own, order] * (sums(subset, held, 0)[subset] - held)
+            result += sums(cell, total, len(row))
+            more = (end[cell] - following) * (np.bincount(subset)[subset] > 1)
+            added = spans(following, more)
+            keys = subset.repeat(more) * members.labels + members.label[added]
+            cell, following, subset = (
+                cell.repeat(more),
+                added + 1,
+                distinct(keys, int(keys.max(initial=0)) + 1)[1],
+            )
+        return result
 
     def _differences(self, other: int) -> Floats:
         """Shape (own size, j): the jth forward difference of the measure in the size of the overlap."""
-        steps = range(LARGEST_EXPANDED + 1)
-        own, shared = np.indices((len(steps), len(steps)))
-        values = self.measure(own, np.full_like(own, other), np.minimum(shared, np.minimum(own, other)))
-        return values @ np.array([[(-1) ** (j + c) * comb(j, c) for j in steps] for c in steps], np.float64)
-
-    @cached_property
-    def _subsets(self) -> tuple[Codes, Codes, int]:
-        """For each label in turn, the codes of its subsets and their sizes; and the number of codes."""
-        members = self.members.label.tolist()
-        subsets = [
-            subset
-            for start, size in zip(self.members.start.tolist(), self.size.tolist(), strict=True)
-            for order in range(size + 1)
-            for subset in combinations(members[start : start + size], order)
-        ]
-        names, codes = encode(subsets)
-        return codes, np.fromiter(map(len, subsets), np.intp), len(names)
+        own, shared = np.indices(_DIFFERENCING.shape)
+        return (
+            self.measure(own, np.full_like(own, other), np.minimum(shared, np.minimum(own, other)))
+            @ _DIFFERENCING
+        )

@@ -104,7 +104,8 @@ class Patterns:
     @staticmethod
     def of(item: Codes, label: Codes, items: int, labels: int, most: int) -> "Patterns":
         """An item's counts are the digits of its key. `most` is a bound on any of them."""
-        for kind, bits in (np.int32, 31), (np.int64, 63):
+        kinds: list[tuple[type[np.signedinteger], int]] = [(np.int32, 31), (np.int64, 63)]
+        for kind, bits in kinds:
             base = min(most + 1, 1 << bits // max(labels, 1))
             if not items or base < min(most + 1, 16 if kind is np.int32 else 4):
                 continue

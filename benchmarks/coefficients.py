@@ -55,7 +55,7 @@ def numbers(size):
 
 
 def label_sets(size, *, sets=127, members=7, largest=7):
-    """Each rating is a set object of its own, as when it is read from a file. None is empty, for NLTK's sake."""
+    """Each rating is a set object of its own, as if read from a file. NLTK allows no empty one."""
     generator, scale = np.random.default_rng(0), set()
     while len(scale) < sets:
         scale.add(tuple(sorted(generator.permutation(members)[: generator.integers(1, largest + 1)])))
@@ -93,10 +93,8 @@ def versus(name, goal, mine, theirs, rounds):
 
 
 def report(name, goal, our_time, their_time):
-    print(
-        f"| {name} | {our_time * 1e3:,.1f} | {their_time * 1e3:,.1f} | {their_time / our_time:,.1f}× | {goal} |",
-        flush=True,
-    )
+    times = f"{our_time * 1e3:,.1f} | {their_time * 1e3:,.1f} | {their_time / our_time:,.1f}×"
+    print(f"| {name} | {times} | {goal} |", flush=True)
 
 
 def against_peers(quick):
@@ -179,9 +177,8 @@ def cost(case, size):
 
 def scaling(size):
     """Each size has a new process, or the small one would run in memory that the large one had paid for."""
-    print(
-        f"\n| From {size // 10:,} to {size:,} ratings | Milliseconds | Time | Memory | Goal |\n|---|---|---|---|---|"
-    )
+    print(f"\n| From {size // 10:,} to {size:,} ratings | Milliseconds | Time | Memory | Goal |")
+    print("|---|---|---|---|---|")
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         for case, (name, _, _) in enumerate(SCALING):
             (small, less), (large, more) = pool.map(partial(cost, case), (size // 10, size))

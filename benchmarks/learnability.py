@@ -1,7 +1,7 @@
 """The learnability grid beside a plain scikit-learn pipeline, on the same tagged text and folds.
 
-The texts and the eight raters are ConvAbuse's (Cercas Curry, Abercrombie and Rieser 2021, CC BY 4.0), from the
-folder that RATERLAB_REFERENCE_DATA names.
+The texts and the eight raters are ConvAbuse's (Cercas Curry, Abercrombie and Rieser 2021, CC BY 4.0), from
+the folder that RATERLAB_REFERENCE_DATA names.
 """
 
 import argparse
@@ -105,15 +105,12 @@ def main():
         for concept, ranking, run in runs(result)
     ]
     peer = time.process_time() - start
-    print(
-        "| Work, in CPU seconds | Ours | scikit-learn | Ratio | Goal | Largest gap in AUC |\n|---|---|---|---|---|---|"
-    )
-    print(
-        f"| {len(gaps)} AUCs on {len(items):,} texts | {ours:.2f} | {peer:.1f} | {peer / ours:.0f}× | 5× | {max(gaps):.0e} |"
-    )
-    print(
-        f"\nOurs includes intervals, the consensus, α and telling features. Tagging took {tagging:.1f} s before both."
-    )
+    print("| Work, in CPU seconds | Ours | scikit-learn | Ratio | Goal | Largest gap in AUC |")
+    print("|---|---|---|---|---|---|")
+    times = f"{ours:.2f} | {peer:.1f} | {peer / ours:.0f}×"
+    print(f"| {len(gaps)} AUCs on {len(items):,} texts | {times} | 5× | {max(gaps):.0e} |")
+    print("\nOurs includes the intervals, the consensus, α and the telling features.")
+    print(f"Tagging took {tagging:.1f} s, before both.")
 
 
 if __name__ == "__main__":

@@ -96,7 +96,7 @@ def test_label_sets_keep_the_empty_set_in_alpha_kappa_and_f(seed):
     [
         ("masi", naive.subsets_of(range(16), 4)),
         ("jaccard", naive.subsets_of(range(70), 2)),
-        ("masi", [frozenset(range(16)) - chosen for chosen in naive.subsets_of(range(16), 4)]),
+        ("masi", [frozenset(range(start, start + size)) for start in range(80) for size in range(1, 16)]),
         ("ratio", [0, *np.geomspace(1e-4, 1e5, 3000)]),
         ("ratio", list(1000 + np.arange(3000) / 1000)),
         ("interval", list(1e9 + np.arange(3000) / 8)),

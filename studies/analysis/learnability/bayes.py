@@ -1,13 +1,13 @@
 """Bernoulli Naive Bayes with add-one smoothing, for many columns of labels at once.
 
-Labels come as two arrays of shape (items, classifiers): `yes` and `no`, each 1 or 0. An item that is 0 in both
-is unknown to that classifier. A classifier's vocabulary is the features of the items that it is trained on.
+Labels come as two arrays of shape (items, classifiers): `yes` and `no`, each 1 or 0. An item that is 0 in
+both is unknown to that classifier, whose vocabulary is the features of the items that it is trained on.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -41,7 +41,12 @@ class Presence:
         return Presence(self.names, self.matrix[items])
 
     def count(self, yes: Floats, no: Floats) -> "Counts":
-        return Counts(self.matrix.T @ yes, self.matrix.T @ no, yes.sum(axis=0), no.sum(axis=0))
+        in_yes, in_no = (np.asarray(self.matrix.T @ labels) for labels in (yes, no))
+        return Counts(in_yes, in_no, yes.sum(axis=0), no.sum(axis=0))
+
+    def scores(self, counts: "Counts") -> Floats:
+        """Shape (items, classifiers): the log odds, up to a constant per classifier."""
+        return np.asarray(self.matrix @ counts.weights())
 
 
 @dataclass(frozen=True)
@@ -84,7 +89,7 @@ def held_out_scores(presence: Presence, whole: Counts, yes: Floats, no: Floats, 
         items = np.flatnonzero(fold == number)
         rows = presence.matrix[items]
         used = np.unique(rows.indices)
-        own = Presence((), rows[:, used])
+        own = Presence((), cast("csr_array[np.float64]", rows[:, used]))
         held = own.count(yes[items], no[items])
         rest = Counts(
             whole.in_yes[used] - held.in_yes,
@@ -92,5 +97,5 @@ def held_out_scores(presence: Presence, whole: Counts, yes: Floats, no: Floats, 
             whole.yes - held.yes,
             whole.no - held.no,
         )
-        scores[items] = own.matrix @ rest.weights()
+        scores[items] = own.scores(rest)
     return scores

@@ -69,7 +69,7 @@ class FixedClassifier:
         """On one column of labels, of shape (items, 1)."""
         training = (corpus.fold < TRAINING_FOLDS)[:, None]
         yes, no = yes * training, no * training
-        scores = {name: part.matrix @ part.count(yes, no).weights() for name, part in corpus.features.items()}
+        scores = {name: part.scores(part.count(yes, no)) for name, part in corpus.features.items()}
         seen = np.flatnonzero(yes + no)
         trained = bool(min(yes.sum(), no.sum()) >= ENOUGH)
         return FixedClassifier(
@@ -120,6 +120,8 @@ def _telling(names: Sequence[str], counts: Counts) -> list[list[str]]:
     result = []
     for evidence in counts.evidence().round(9).T:
         # Under 3.84, chance alone explains a feature at the 5% level.
-        ranked = sorted((-evidence[place], names[place]) for place in np.flatnonzero(evidence > 3.84))
+        ranked = sorted(
+            (-evidence[place], names[place]) for place in np.flatnonzero(evidence > 3.84).tolist()
+        )
         result.append([name for _, name in ranked[:TELLING]])
     return result

@@ -39,7 +39,7 @@ def predict(
     scores, held_out = np.zeros((len(unseen), len(known))), np.zeros(table.shape)
     for name, presence in judged.features.items():
         counts = presence.count(yes, no)
-        scores += others.features[name].matrix @ counts.weights()
+        scores += others.features[name].scores(counts)
         held_out += held_out_scores(presence, counts, yes, no, judged.fold)
     result = {}
     for place, (concept, column) in enumerate(known.items()):

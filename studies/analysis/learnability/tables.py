@@ -85,7 +85,7 @@ def mean_pairwise_alpha(concepts: Mapping[str, Ratings]) -> dict[Any, Estimate]:
 
 
 def _mean(estimates: list[Estimate]) -> Estimate:
-    """Over raters or concepts as a sample. They share their items, so no surer than a mean of independent ones."""
+    """With raters or concepts as the sample, and never surer than their own intervals allow."""
     if len(estimates) < 2:
         return estimates[0] if estimates else Estimate.undefined(TOO_FEW)
     mean = agreement.mean([estimate.value for estimate in estimates])
