@@ -125,14 +125,13 @@ def test_json_with_a_new_key_on_each_line_is_refused_before_it_fills_the_memory(
 def test_the_fast_path_gives_what_the_csv_module_gives_or_nothing(text):
     grid = regular.read_regular("a.csv", text, ",")
     if grid is not None:
-        rows = csv.reader(io.StringIO(text.rstrip("\n")), skipinitialspace=True, strict=True)
+        rows = csv.reader(io.StringIO(text.rstrip("\n") + "\n"), skipinitialspace=True, strict=True)
         assert [grid.row(row) for row in range(len(grid.numbers))] == [
             [cell.strip(" \n") for cell in row or [""]] for row in rows
         ]
 
 
-def test_the_fast_path_tells_many_similar_names_apart(monkeypatch):
-    monkeypatch.setattr(regular, "_PIECE", 200_000)
+def test_the_fast_path_tells_many_similar_names_apart():
     names = [f"folder/é-{number}.jpg" for number in np.random.default_rng(0).integers(0, 9000, 30_000)]
     grid = regular.read_regular("a.csv", "".join(f'"{name}",x\r\n' for name in names), ",")
     assert grid.columns[0].cells() == names

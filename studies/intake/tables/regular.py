@@ -15,7 +15,6 @@ from studies.intake.tables.grid import Grid, check_size, clean
 
 Words = NDArray[np.uint64]
 
-_PIECE = 64 * limits.MB
 _WORD = 8
 _LONGEST = 12 * _WORD
 _MOST_COLUMNS = 2000
@@ -26,43 +25,33 @@ _NEWLINE, _QUOTE = b'\n"'
 
 def read_regular(name: str, text: str, separator: str) -> Grid | None:
     """None for a file that is not regular."""
-    data = text.rstrip("\r\n").encode()
+    # Each cell then stands between two ends, and a whole word can be read at any of its bytes.
+    data = "".join(["\n", text.rstrip("\r\n"), "\n", "\0" * _LONGEST]).encode()
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n")
-    if b"\r" in data or b"\0" in data:
+    if b"\r" in data or "\0" in text or (bounds := _bounds(data, ord(separator))) is None:
         return None
-    pieces: list[list[Column[str]]] = []
-    start = rows = 0
-    while start < len(data):
-        end = data.find(b"\n", start + _PIECE)
-        end = len(data) if end < 0 else end
-        piece = b"".join([b"\n", memoryview(data)[start:end], b"\n", bytes(_LONGEST)])
-        bounds = _bounds(piece, ord(separator))
-        if bounds is None or (pieces and bounds[1] != len(pieces[0])):
-            return None
-        ends, width = bounds
-        rows += (len(ends) - 1) // width
-        check_size(name, rows=rows, columns=width)
-        pieces.append([_column(piece, ends[i:-1:width] + 1, ends[i + 1 :: width]) for i in range(width)])
-        start = end + 1
-    if not pieces:
-        return None
-    columns = pieces[0] if len(pieces) == 1 else [Column.joined(parts) for parts in zip(*pieces, strict=True)]
+    ends, width = bounds
+    rows = (len(ends) - 1) // width
+    check_size(name, rows=rows, columns=width)
+    columns = [_column(data, ends[index:-1:width] + 1, ends[index + 1 :: width]) for index in range(width)]
     return Grid(columns, np.arange(1, rows + 1))
 
 
-def _bounds(piece: bytes, separator: int) -> tuple[Codes, int] | None:
+def _bounds(data: bytes, separator: int) -> tuple[Codes, int] | None:
     """The places of the separators and line ends between cells, and the number of cells in every row."""
-    letters = np.frombuffer(piece, np.uint8)
+    letters = np.frombuffer(data, np.uint8)
     is_end = letters == separator
     is_end |= letters == _NEWLINE
-    if _QUOTE in piece:
+    if _QUOTE in data:
         is_quote = letters == _QUOTE
         quotes = np.flatnonzero(is_quote)
         outside = np.concatenate([quotes[0::2] - 1, quotes[1::2] + 1])
         if len(quotes) % 2 or not (is_end[outside] | is_quote[outside]).all():
             return None
         is_end &= ~np.logical_xor.accumulate(is_quote)
+    if np.count_nonzero(is_end) > limits.TABLE_CELLS:
+        return None  # The other reader refuses it before it takes the memory.
     ends = np.flatnonzero(is_end)
     ends_row = letters[ends[1:]] == _NEWLINE
     width = int(ends_row.argmax()) + 1
@@ -71,15 +60,15 @@ def _bounds(piece: bytes, separator: int) -> tuple[Codes, int] | None:
     return (ends, width) if ends_row[width - 1 :: width].all() else None
 
 
-def _column(piece: bytes, starts: Codes, ends: Codes) -> Column[str]:
+def _column(data: bytes, starts: Codes, ends: Codes) -> Column[str]:
     lengths = ends - starts
     longest = int(lengths.max())
     if longest > _LONGEST:
-        cells = Column.of(map(piece.__getitem__, map(slice, starts.tolist(), ends.tolist())))
+        cells = Column.of(map(data.__getitem__, map(slice, starts.tolist(), ends.tolist())))
         values, codes = cells.values, cells.codes
     else:
         # The eight bytes from each place on, as one number. A cell is a few of these, cut to its length.
-        words = np.ndarray((len(piece) - _WORD + 1,), "<u8", piece, strides=(1,))
+        words = np.ndarray((len(data) - _WORD + 1,), "<u8", data, strides=(1,))
         parts = [
             words[offset:][starts] & _FIRST_BYTES.take(lengths - offset, mode="clip")
             for offset in range(0, max(longest, 1), _WORD)
