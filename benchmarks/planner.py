@@ -1,4 +1,4 @@
-"""The planner's forecasts, beside what the report's own statistics give on simulated studies of the design."""
+"""The planner's forecasts, beside what the report's own statistics give on simulated studies."""
 
 import sys
 

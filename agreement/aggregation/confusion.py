@@ -4,14 +4,16 @@ A label may have several subtypes of items, each with its own confusions, which 
 (as in EBCC; Li, Rubinstein and Cohn 2019). A *state* is a label and one of its subtypes.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
 from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
-from agreement.aggregation.skill import PRIOR_SKILL, habit, skill
+from agreement.aggregation.skill import PRIOR_SKILL, SKILLS, habit, skill, skill_elsewhere
 from agreement.aggregation.votes import Votes, settle
-from agreement.arrays import Floats, batches, run_starts
+from agreement.arrays import Codes, Floats, batches, run_starts
 
 SUBTYPE_PRIOR = 0.1
 """Below 1, so that subtypes which the ratings do not call for die out."""
@@ -34,59 +36,85 @@ class Fitted(NamedTuple):
 
 def by_confusion(votes: Votes, model: Model, start: Floats) -> Fitted:
     """`start` has shape (items, labels)."""
-    from scipy.special import digamma
-
-    rater_of, label_of, feature = votes.features
-    first_of_rater = np.flatnonzero(run_starts(rater_of))
-    is_true = np.eye(votes.labels).repeat(model.subtypes, axis=1)
-    habits = habit(votes) if model.personal else np.full(len(rater_of), 1 / votes.labels)
-    # Subtypes could move to another label at no cost in likelihood. The vote holds them in place.
-    anchor = votes.majorities if model.subtypes > 1 else 0
-
-    def skills(members: Floats) -> tuple[Floats, Floats]:
-        if not model.personal:
-            return np.full(len(first_of_rater), PRIOR_SKILL), np.full(len(feature), PRIOR_SKILL)
-        by_label = members @ is_true.T
-        return skill(votes, by_label[votes.item, votes.label], np.einsum("il->l", by_label) / len(members))
-
-    def prior(knows: Floats, usual: Floats, labels: Floats) -> Floats:
-        return model.prior_ratings * (knows[:, None] * labels + ((1 - knows) * usual)[:, None])
-
-    def counts(members: Floats) -> tuple[Floats, Floats, Floats]:
-        """Expected ratings by feature and state, and by rater and state; the states' logarithmic prior."""
-        given = votes.matrix.T @ (members * votes.telling[:, None])
-        sizes = np.einsum("is->s", members).reshape(-1, model.subtypes) + SUBTYPE_PRIOR
-        log_prior = digamma(sizes + (0.5 if model.subtypes == 1 else 0))
-        log_prior += np.log1p(anchor / sizes.sum(axis=1))[:, None]
-        return given, np.add.reduceat(given, first_of_rater) + model.prior_ratings, log_prior.ravel()
-
-    def update(members: Floats) -> Floats:
-        given, met, log_prior = counts(members)
-        given += prior(skills(members)[0][rater_of], habits, is_true[label_of])
-        logs = digamma(given + 0.5) - digamma(met + 0.5 * votes.labels)[rater_of]
-        return _softmax(votes.matrix @ logs + log_prior)
-
-    members = settle(update, _by_clarity(start, votes.shares, model.subtypes), len(start))
-
-    # Each rating is foreseen from its rater's other items and its item's other ratings.
-    given, met, log_prior = counts(members)
-    knows, foreseen = skills(members)[1], np.empty(len(feature))
-    usual = (habit(votes, left_out=1) if model.personal else habits)[feature]
-    starts = votes.matrix.indptr
-    for items in batches(votes.size, 1 << 14):
-        rows = slice(starts[items.start], starts[items.stop])
-        own = members[votes.item[rows]] * votes.telling[votes.item[rows], None]
-        chance = given[feature[rows]] - own + prior(knows[rows], usual[rows], is_true[votes.label[rows]])
-        chance /= met[votes.rater[rows]] - own
-        with_all = _softmax(np.add.reduceat(np.log(chance), starts[items] - rows.start) + log_prior)
-        foreseen[rows] = 1 / (with_all.repeat(votes.size[items], axis=0) / chance).sum(axis=1)
-    return Fitted(members @ is_true.T, foreseen)
+    fit = _Fit(votes, model)
+    members = settle(fit.update, _by_clarity(start, votes.shares, model.subtypes), len(start))
+    return Fitted(members @ fit.is_true.T, fit.foreseen(members))
 
 
-def _softmax(logs: Floats) -> Floats:
-    by_state = np.ascontiguousarray(logs.T)  # numpy reduces along a short last axis slowly.
-    weights = np.exp((by_state - by_state.max(axis=0)).clip(min=-200))
-    return np.ascontiguousarray((weights / weights.sum(axis=0)).T)
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    """`members` is the probability of each state, of shape (items, states)."""
+
+    votes: Votes
+    model: Model
+
+    @cached_property
+    def is_true(self) -> Floats:
+        """Shape (labels, states)."""
+        return np.eye(self.votes.labels).repeat(self.model.subtypes, axis=1)
+
+    @cached_property
+    def habits(self) -> Floats:
+        return habit(self.votes)
+
+    def prior(self, knows: Floats | float, usual: Floats | float, labels: Codes) -> Floats:
+        """Made-up ratings with these labels, in each state."""
+        knows, usual = (knows, usual) if self.model.personal else (PRIOR_SKILL, 1 / self.votes.labels)
+        weight, made_up = self.model.prior_ratings, self.is_true.take(labels, axis=0)
+        made_up *= np.reshape(weight * knows, (-1, 1))
+        made_up += np.reshape(weight * (1 - knows) * usual, (-1, 1))
+        return made_up
+
+    def counts(self, members: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """Ratings by feature and state, and by rater and state; the labels' shares; the states' log prior."""
+        from scipy.special import digamma
+
+        given, items = self.votes.by_feature @ members, np.einsum("is->s", members)
+        met = np.add.reduceat(given, np.flatnonzero(run_starts(self.votes.features[0])))
+        sizes = items.reshape(self.votes.labels, -1) + SUBTYPE_PRIOR
+        if self.model.subtypes == 1:
+            log_prior = digamma(sizes + 0.5)
+        else:
+            # Subtypes could move to another label at no cost in likelihood. The vote holds them in place.
+            log_prior = digamma(sizes) + np.log1p(self.votes.majorities / sizes.sum(axis=1))[:, None]
+        return given, met + self.model.prior_ratings, self.is_true @ items / len(members), log_prior.ravel()
+
+    def update(self, members: Floats) -> Floats:
+        from scipy.special import digamma
+
+        rater, label, _ = self.votes.features
+        given, met, shares, log_prior = self.counts(members)
+        won, room = skill(self.votes, np.einsum("fs,fs->f", given, self.is_true[label]), shares)
+        given += self.prior((won / room).clip(*SKILLS)[rater], self.habits, label)
+        logs = digamma(given + 0.5) - digamma(met + 0.5 * self.votes.labels)[rater]
+        return _softmax(self.votes.matrix @ logs, log_prior)
+
+    def foreseen(self, members: Floats) -> Floats:
+        """Each rating's probability, from its rater's other items and its item's other ratings."""
+        votes, feature, starts = self.votes, self.votes.features[2], self.votes.matrix.indptr
+        given, met, shares, log_prior = self.counts(members)
+        knows = skill_elsewhere(votes, (members @ self.is_true.T)[votes.item, votes.label], shares)
+        usual, found = habit(votes, left_out=1)[feature], []
+        for items in batches(votes.size, 1 << 13):
+            rows, size = slice(starts[items.start], starts[items.stop]), votes.size[items]
+            own = (members[items] * votes.telling[items, None]).repeat(size, axis=0)
+            chance = self.prior(knows[rows], usual[rows], votes.label[rows])
+            chance += given.take(feature[rows], axis=0) - own
+            chance /= met.take(votes.rater[rows], axis=0) - own
+            with_all = _softmax(np.add.reduceat(np.log(chance), starts[items] - rows.start), log_prior)
+            found.append(1 / np.einsum("ns,ns->n", with_all.repeat(size, axis=0), 1 / chance))
+        return np.concatenate(found)
+
+
+def _softmax(logs: Floats, log_prior: Floats) -> Floats:
+    """In place, and piece by piece with the states first: numpy is slow along a short last axis."""
+    for start in range(0, len(logs), 4096):
+        piece = logs[start : start + 4096].T
+        weights = np.add(piece, log_prior[:, None], order="C")
+        weights -= weights.max(axis=0)
+        np.exp(np.maximum(weights, -200, out=weights), out=weights)
+        np.multiply(weights, 1 / weights.sum(axis=0), out=piece)
+    return logs
 
 
 def _by_clarity(start: Floats, vote: Floats, subtypes: int) -> Floats:

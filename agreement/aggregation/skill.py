@@ -14,6 +14,7 @@ from agreement.tally import Tally
 
 PRIOR_SKILL = 0.6
 """Before any evidence. Of two equally common labels, such a rater picks the right one four times in five."""
+SKILLS = 0.02, 0.98
 CROWD_WEIGHT = 3
 """The crowd's skill and habit count toward a rater's own as so many ratings."""
 
@@ -28,17 +29,22 @@ def habit(votes: Votes, *, left_out: int = 0) -> Floats:
 
 
 def skill(votes: Votes, right: Floats, shares: Floats) -> tuple[Floats, Floats]:
-    """Each rater's skill; and for each rating, its rater's skill as shown by their other ratings.
+    """Each rater's skill as a fraction: how many ratings they got right beyond chance, and how many they could.
 
-    `right` is the probability that each rating is right, and `shares` are those of the true labels.
+    `right` holds the right ones among each feature's `votes.told`, and `shares` are those of the true labels.
     """
-    chance, counted = shares[votes.label], votes.telling[votes.item]
-    won, room = (right - chance) * counted, (1 - chance) * counted
+    rater, label, _ = votes.features
+    chance = shares[label] * votes.told
+    won, room = sums(rater, right - chance, 0), sums(rater, votes.told - chance, 0)
     crowd = (won.sum() + 2 * PRIOR_SKILL) / (room.sum() + 2)
-    all_won = sums(votes.rater, won, 0) + CROWD_WEIGHT * crowd
-    all_room = sums(votes.rater, room, 0) + CROWD_WEIGHT
-    elsewhere = (all_won[votes.rater] - won) / (all_room[votes.rater] - room)
-    return (all_won / all_room).clip(0.02, 0.98), elsewhere.clip(0.02, 0.98)
+    return won + CROWD_WEIGHT * crowd, room + CROWD_WEIGHT
+
+
+def skill_elsewhere(votes: Votes, right: Floats, shares: Floats) -> Floats:
+    """For each rating, its rater's skill in their other ones. `right` is the probability that it is right."""
+    right, chance = right * votes.counted, shares[votes.label] * votes.counted
+    won, room = skill(votes, sums(votes.features[2], right, 0), shares)
+    return ((won[votes.rater] - right + chance) / (room[votes.rater] - votes.counted + chance)).clip(*SKILLS)
 
 
 def by_skill(votes: Votes) -> tuple[Tally, Floats]:
@@ -53,7 +59,7 @@ def by_skill(votes: Votes) -> tuple[Tally, Floats]:
 
     def update(probability: Floats) -> Floats:
         nonlocal shares
-        _, knows = skill(votes, probability[cell], shares)
+        knows = skill_elsewhere(votes, probability[cell], shares)
         evidence = sums(cell, np.log1p(knows / ((1 - knows) * habits)), 0)
         top = np.maximum.reduceat(evidence, tally.start)
         odds, unnamed = np.exp(evidence - top[tally.row]), np.exp(-top)

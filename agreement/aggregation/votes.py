@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from agreement.arrays import Codes, Floats, distinct, ordering
+from agreement.arrays import Codes, Floats, distinct, ordering, sums
 from agreement.ratings import Ratings
 from agreement.tally import Tally
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+    from scipy.sparse import csc_array, csr_array
 
 ROUNDS = 60
 SETTLED = 2e-4
@@ -49,6 +49,16 @@ class Votes:
         return (self.size > 1).astype(np.float64)
 
     @cached_property
+    def counted(self) -> Floats:
+        """The same for each rating."""
+        return self.telling[self.item]
+
+    @cached_property
+    def told(self) -> Floats:
+        """How many such ratings each feature has."""
+        return sums(self.features[2], self.counted, 0)
+
+    @cached_property
     def candidates(self) -> tuple[Tally, Codes]:
         """The labels that each item was given, and the cell of each rating."""
         return Tally.merge(self.item, self.label, np.ones(len(self.item)), len(self.size), self.labels)
@@ -80,11 +90,20 @@ class Votes:
         parts = np.ones(len(self.item)), self.features[2], np.append(0, self.size.cumsum())
         return csr_array(parts, shape=(len(self.size), len(self.features[0])))
 
+    @cached_property
+    def by_feature(self) -> "csc_array[np.float64]":
+        """Shape (features, items), without the lone ratings."""
+        from scipy.sparse import csc_array
+
+        parts = self.counted, self.matrix.indices, self.matrix.indptr
+        return csc_array(parts, shape=self.matrix.shape[::-1])
+
 
 def settle(update: Callable[[Floats], Floats], start: Floats, items: int) -> Floats:
     now = start
     for _ in range(ROUNDS):
         before, now = now, update(now)
-        if np.abs(now - before).sum() < SETTLED * items:
+        change = now - before
+        if np.abs(change, out=change).sum() < SETTLED * items:
             break
     return now
