@@ -43,10 +43,10 @@ def take_snapshot(study: Study) -> tuple[Snapshot, list[int]]:
     )
     given = Counter(rows["rater"].tolist())
     counted = [rater for rater in everyone if given[rater.pk] and not rater.exclusion]
-    if not counted:
-        raise InputError(NO_ANSWERS)
     rater_ids = [rater.pk for rater in counted]
     rows = rows[np.isin(rows["rater"], rater_ids)]
+    if not np.isin(rows["block"], [block.id for block in blocks if block.kind == "main"]).any():
+        raise InputError(NO_ANSWERS)
 
     item_ids, item = np.unique(rows["item"], return_inverse=True)
     tasks = Column.of(map(_task, blocks))

@@ -142,7 +142,7 @@ def _probabilities(analysis: Analysis, study_key: UUID, concept: int, items: fro
 
 def final_labels(study: Study, concept: int, rows: Records) -> Records:
     """A sheet's rows in the order of the items, with the decisions in place of what they overrule."""
-    decisions = np.array(study.decisions.filter(concept=concept).values_list("item", "value"), np.int64)
+    decisions = np.array(list(study.decisions.filter(concept=concept).values_list("item", "value")), np.int64)
     decided, value = decisions.reshape(-1, 2).T
     items = np.sort(np.concatenate([rows["item"], np.setdiff1d(decided, rows["item"], assume_unique=True)]))
     final = np.zeros(len(items), FINAL)

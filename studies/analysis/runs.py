@@ -31,7 +31,7 @@ OnProgress = Callable[[Job], object]
 
 def latest_analysis(study: Study) -> Analysis | None:
     """The newest one that can be read."""
-    return Analysis.objects.filter(study=study).finished().select_related("study").first()
+    return study.analyses.finished().first()
 
 
 def has_answers(study: Study) -> bool:

@@ -153,3 +153,19 @@ def test_two_models_cannot_share_a_name(study, tmp_path):
     import_model(study=study, name="Oracle", path=path)
     with pytest.raises(InputError, match="has a model of this name"):
         import_model(study=study, name=" Oracle ", path=path)
+
+
+@pytest.mark.parametrize("mode", ["single", "multi"])
+def test_on_rare_concepts_always_saying_no_does_not_pass_for_a_person(owner, tmp_path, mode):
+    study = launched(owner, 600, design={"kind": "everyone", "mode": mode, "subset_size": 600})
+
+    def applies(item, concept):
+        return item % (16 if mode == "single" else 64) == concept
+
+    answer(study, lambda rater, block, item, concept: applies(item, concept))
+    import_model(study=study, name="Mute", path=model_file(study, tmp_path, lambda *_: 0))
+    import_model(study=study, name="Oracle", path=model_file(study, tmp_path, applies))
+    mute, oracle = (model["alternative_annotator"] for model in analyse_now(study=study).document["models"])
+
+    assert (mute["passed"], oracle["passed"]) == (False, True)
+    assert "always says no" in mute["note"]

@@ -39,6 +39,10 @@ class Judgements(NamedTuple):
     label: Codes
     task: Codes
 
+    @staticmethod
+    def joined(parts: "Sequence[Judgements]") -> "Judgements":
+        return Judgements(*map(np.concatenate, zip(*parts, strict=True)))
+
     def take(self, rows: Mask | Codes) -> "Judgements":
         return Judgements(*(column[rows] for column in self))
 
@@ -93,6 +97,11 @@ class Answers:
     def widths(self) -> Codes:
         """How many judgements each answer holds."""
         return np.array([len(task.concepts) for task in self.tasks], np.intp)[self.task]
+
+    @property
+    def all_at_once(self) -> bool:
+        """Whether each answer is a set out of all the concepts."""
+        return self.concepts > 1 and bool((self.widths == self.concepts).all())
 
     def tasks_where(self, test: Callable[[Task], bool]) -> Mask:
         return np.fromiter(map(test, self.tasks), np.bool_, len(self.tasks))

@@ -375,6 +375,7 @@ class AlternativeAnnotator(TypedDict):
     advantage_probability: float | None
     passed: bool | None
     reason: str
+    note: str  # where the test was narrowed to the instances with a yes
 
 
 class ModelAgreement(TypedDict):

@@ -33,13 +33,12 @@ def learn_study(
         )
         best = likelier(sheet.rows["probability"])[0].astype(bool).tolist()
         consensus[concept.name] = dict(zip(sheet.rows["item"].tolist(), best, strict=True))
-    in_sets = main.concepts > 1 and (main.widths == main.concepts).all()
     return learnability(
         texts=texts,
         concepts=concepts,
         units=dict(zip(ids, snapshot.units, strict=False)),
         consensus=consensus,
-        rater_alpha=_mean_alphas(set_ratings(snapshot, main), "masi") if in_sets else None,
+        rater_alpha=_mean_alphas(set_ratings(snapshot, main), "masi") if main.all_at_once else None,
         language=language,
         seed=snapshot.facts.seed,
         progress=progress,

@@ -5,18 +5,15 @@ from typing import Any
 
 import numpy as np
 
-import agreement
 from agreement.arrays import sums
 from studies.analysis.results.answers import Judgements, Mask
-from studies.analysis.results.document import AlternativeAnnotator, Model, ModelAgreement, ModelConcept
+from studies.analysis.results.document import Model, ModelAgreement, ModelConcept
 from studies.analysis.results.estimates import plain
 from studies.analysis.results.labels import Sheet, probabilities
 from studies.analysis.results.pooled_kappa import PooledKappa
-from studies.analysis.results.sets import set_ratings
 from studies.analysis.results.snapshot import NOT_RATED, Snapshot
+from studies.analysis.results.stand_in import could_stand_in
 
-# The head start that the alternative-annotator test gives a model, as its authors advise for crowd workers.
-EPSILON = 0.1
 MEASURES = ("with_consensus", "with_people", "among_people")
 
 
@@ -86,38 +83,10 @@ def _compare(snapshot: Snapshot, place: int, consensus: Mask) -> Model:
             {"rater": one.name, "ratings": n, "kappa": plain(kappa)} for one, n, kappa in partners if n
         ],
         "concepts": concepts,
-        "alternative_annotator": _could_stand_in(snapshot, place),
+        "alternative_annotator": could_stand_in(snapshot, snapshot.model_labels[place]),
     }
 
 
 def _measures(kappas: dict[str, PooledKappa]) -> ModelAgreement:
     with_consensus, with_people, among_people = (plain(kappas[name].estimates()[0]) for name in MEASURES)
     return {"with_consensus": with_consensus, "with_people": with_people, "among_people": among_people}
-
-
-def _could_stand_in(snapshot: Snapshot, place: int) -> AlternativeAnnotator:
-    """An instance is an item's set of concepts where all were asked at once, and else one judgement."""
-    main, labels = snapshot.main, snapshot.model_labels[place]
-    complete = np.flatnonzero((labels != NOT_RATED).all(axis=0))
-    if len(complete) and main.concepts > 1 and (main.widths == main.concepts).all():
-        names = np.array([concept.name for concept in snapshot.concepts], object)
-        sets = {item: frozenset(names[labels[:, item] == 1]) for item in complete.tolist()}
-        found = agreement.alternative_annotator_test(
-            set_ratings(snapshot, main), sets, "masi", epsilon=EPSILON
-        )
-    else:
-        parts = [main.judgements(index) for index in range(main.concepts)]
-        offset = [part._replace(item=part.item + index * labels.shape[1]) for index, part in enumerate(parts)]
-        people = Judgements(*map(np.concatenate, zip(*offset, strict=True))).ratings()
-        given = np.flatnonzero(labels != NOT_RATED)
-        model = dict(zip(given.tolist(), labels.ravel()[given].tolist(), strict=True))
-        found = agreement.alternative_annotator_test(people, model, "nominal", epsilon=EPSILON)
-    known = not found.reason
-    return {
-        "epsilon": EPSILON,
-        "raters": len(found.raters),
-        "winning_rate": found.winning_rate if known else None,
-        "advantage_probability": found.advantage.value if known else None,
-        "passed": found.passed if known else None,
-        "reason": found.reason or "",
-    }

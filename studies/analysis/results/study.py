@@ -52,8 +52,7 @@ def analyse_concept(snapshot: Snapshot, index: int) -> tuple[Question, Sheet]:
 def label_votes(snapshot: Snapshot, index: int) -> Judgements:
     """What the labels rest on: the design's ratings, follow-up rounds, and the models that were let in."""
     people = snapshot.for_labels.judgements(index)
-    parts = [people, *model_votes(snapshot, index, people)]
-    return Judgements(*map(np.concatenate, zip(*parts, strict=True)))
+    return Judgements.joined([people, *model_votes(snapshot, index, people)])
 
 
 def voter_names(snapshot: Snapshot) -> list[str]:

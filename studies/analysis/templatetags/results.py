@@ -14,6 +14,6 @@ def percent(share: float | None, digits: int = 0) -> str:
 @register.filter
 def estimate(found: Estimate) -> str:
     """The value, and beside it its interval or the reason why something is missing."""
-    value = "" if found["value"] is None else f"{found['value']:.2f}"
-    aside = found.get("reason") or f"{found['low']:.2f} to {found['high']:.2f}"
-    return format_html('{} <span class="help">{}</span>', value, aside)
+    value = "" if found["value"] is None else f"{found['value']:z.2f}"
+    aside = found.get("reason") or f"{found['low']:z.2f} to {found['high']:z.2f}"
+    return format_html('{} <span class="help">{}</span>', value, aside + " †" * ("caution" in found))
