@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -63,7 +64,7 @@ def peer(tool: Potato | LabelStudio, seconds: float) -> float:
     statuses: list[int] = []
 
     def saver(number: int) -> Callable[[], None]:
-        with tool.rater(f"rater{number}") as client:
+        with closing(tool.rater(f"rater{number}")) as client:
             headers = dict(client.build_request("POST", "/").headers) | {"content-type": "application/json"}
         del headers["content-length"]
         connection = http.client.HTTPConnection("127.0.0.1", tool.port, timeout=120)

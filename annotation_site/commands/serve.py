@@ -1,5 +1,6 @@
 """The long-running processes: the web server, and with Redis the workers and the scheduler."""
 
+import gc
 import os
 import signal
 from collections.abc import Callable, Iterable
@@ -41,6 +42,8 @@ def run_site(
     *, host: str, port: int, processes: int = 1, lines: Callable[[str], Iterable[str]] = first_sign_in
 ) -> None:
     """Serve until stopped. `lines` gets the base URL, and is printed once the site is listening."""
+    # Imports make many objects and no garbage, and looking for some takes a sixth of the start-up.
+    gc.disable()
     from django.conf import settings
     from django.db import connection
 
@@ -54,6 +57,8 @@ def run_site(
     base_url, *others = servers.admit_visitors(listener)
 
     def ready() -> None:
+        gc.freeze()
+        gc.enable()
         also = f" (also {', '.join(others)})" if others else ""
         click.echo("\n".join([f"Raterlab is at {base_url}{also}", *lines(base_url)]))
         click.echo(f"Data folder: {settings.DATA_DIR}. Stop with Ctrl+C.", err=True)
