@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import filterfalse, islice, zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 from unicodedata import normalize
 
@@ -98,7 +98,7 @@ def decode(name: str, data: bytes, encoding: str = "") -> str:
         import chardet
 
         # Lines of plain ASCII say nothing of the encoding, and thousands of them drown the few that do.
-        sample = b"".join(islice(filterfalse(bytes.isascii, io.BytesIO(data)), 2000))
+        sample = b"".join(islice((line for line in io.BytesIO(data) if not line.isascii()), 2000))
         era = chardet.EncodingEra.MODERN_WEB
         found = chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"]
         if found is None:
