@@ -10,6 +10,8 @@ import numpy as np
 
 import agreement
 from agreement import Ratings
+from studies.analysis.learnability.grid import Corpus, FixedClassifier, learn
+from studies.analysis.learnability.tagging import Tagged
 
 POPULATION = 300_000
 
@@ -93,6 +95,22 @@ def coverage(setting, studies):
     return f"| {setting.name} | {flagged:.0%} | {shares or 'none left'} | 93% to 97% |"
 
 
+def auc_coverage(case, studies):
+    """Cross-validation on texts of random words, against the mean AUC of all such studies."""
+    (items, signal), generator, found = case, np.random.default_rng(0), []
+    odds, lean = 1 - np.log(np.arange(400) + 3), generator.normal(0, signal, 400)
+    for _ in range(studies):
+        yes = (generator.random((items, 1)) < 0.3).astype(float)
+        has = generator.logistic(size=(items, 400)) < odds + (yes - 0.5) * lean
+        corpus = Corpus.of(Tagged([np.flatnonzero(row).tolist() for row in has], None), range(items), seed=0)
+        (column,) = learn(corpus, FixedClassifier.train(corpus, yes, 1 - yes), yes, 1 - yes)
+        found.append(column.results["cross_validation", "words"].auc)
+    truth = np.mean([auc.value for auc in found])
+    hits = [low <= truth <= high for low, high in (auc.interval() for auc in found if not auc.caution)]
+    name = f"{items} texts, AUC of {truth:.2f} ({studies:,} studies)"
+    return f"| {name} | {1 - len(hits) / studies:.0%} | AUC {np.mean(hits):.1%} | 93% to 97% |"
+
+
 def rotation(generator, *, spread, loss=0.0, seats=20, k=5, size=60):
     """The published rotation: per mode, a `Ratings` for each of 2k concepts.
 
@@ -163,10 +181,11 @@ def main():
     parser.add_argument("--quick", action="store_true", help="a twentieth of the studies")
     studies = 200 if parser.parse_args().quick else 4000
     with ProcessPoolExecutor(os.cpu_count()) as pool:
-        tests = pool.map(partial(rejections, studies=studies // 4), TRIALS)
+        tests = pool.map(partial(rejections, studies=studies * 3 // 8), TRIALS)
         intervals = pool.map(partial(coverage, studies=studies), SETTINGS)
+        areas = pool.map(partial(auc_coverage, studies=studies // 2), [(130, 0), (130, 0.8), (300, 0.5)])
         print(f"| {studies:,} studies each | Flagged | Coverage of the rest | Goal |\n|---|---|---|---|")
-        print(*intervals, sep="\n")
+        print(*intervals, *areas, sep="\n")
         print("\n| Test of a difference in κ | Studies | Found at 5% | Goal |\n|---|---|---|---|")
         print(*tests, sep="\n")
 

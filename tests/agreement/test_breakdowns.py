@@ -138,3 +138,31 @@ def test_a_second_reading_feeds_self_consistency_and_no_coefficient(repeats):
     assert (found.rater, found.items) == ("r1", 20)
     assert found.alpha.value == pytest.approx(naive.alpha(passes))
     assert found.equal.value == pytest.approx(fmean(labels[1] == labels[2] for labels in passes.values()))
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=30)
+@given(st.lists(st.tuples(st.integers(0, 7), st.integers(0, 5), st.integers(0, 2)), max_size=40))
+def test_any_scrap_of_a_study_gives_finite_intervals_or_reasons(rows):
+    ratings = Ratings.from_long(*np.array(rows, int).reshape(-1, 3).T)
+    half = ratings.take(ratings.rater_codes % 2 == 0)
+    comparison = agreement.compare_agreement([half, ratings], ratings.take(ratings.rater_codes % 2 == 1))
+    estimates = [
+        *(agreement.icc(ratings, form) for form in ("1", "2", "3", "1k", "2k", "3k")),
+        *(agreement.krippendorff_alpha(ratings, name) for name in ("ordinal", "ratio", "masi")),
+        *(f(ratings, "linear") for f in (agreement.fleiss_kappa, agreement.conger_kappa, agreement.gwet_ac)),
+        agreement.mean_f(ratings),
+        *agreement.alpha_by_label(ratings).values(),
+        *agreement.specific_agreement(ratings).values(),
+        *agreement.alpha_by_pair(ratings, "ordinal").values(),
+        *agreement.alpha_by_group(ratings, {0: "a", 1: "a", 2: "b"}).values(),
+        *(entry.mean for entry in agreement.rater_agreement(ratings)),
+        *(entry.alpha for entry in agreement.self_consistency(ratings)),
+        *(entry.share for entry in agreement.confusions(ratings)),
+        agreement.alternative_annotator_test(ratings, dict.fromkeys(range(8), 1), min_items=2).advantage,
+        comparison.first,
+        comparison.difference,
+    ]
+    for estimate in estimates:
+        low, high = estimate.interval()
+        assert estimate.reason or -np.inf < low <= estimate.value <= high < np.inf

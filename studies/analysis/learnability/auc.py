@@ -11,6 +11,9 @@ from agreement.tally import Tally
 ENOUGH = 5
 """Examples of each class, to train on or to test on."""
 TRUSTED = 20
+RETRAINING = 1.5
+"""Each fold also trains the others, which DeLong's variance does not see. In simulated studies the true
+variance of a cross-validated AUC was 1.2 to 1.65 times his; benchmarks/coverage.py checks the result."""
 TOO_FEW = f"It takes {ENOUGH} items with the concept and {ENOUGH} without."
 
 
@@ -39,7 +42,7 @@ def aucs(scores: Floats, yes: Floats, no: Floats, fold: Codes, unit: Codes) -> l
     moved, _ = Tally.merge(
         column, unit[item], weight * (placement - value[column]), columns, int(unit.max(initial=0)) + 1
     )
-    variance = moved.total(moved.count)
+    variance = moved.total(moved.count) * (RETRAINING if folds > 1 else 1)
     fewest = np.minimum(yes.sum(axis=0), no.sum(axis=0))
     parts = zip(
         value.tolist(), variance.tolist(), fewest.tolist(), usable.tolist(), moved.width.tolist(), strict=True
