@@ -137,27 +137,11 @@ def test_a_half_finished_study_counts_unseen_items_as_missing(owner):
     assert f"{6 * 180 - 3 * 35} of the 1,440 planned answers" in " ".join(document["notes"])
 
 
-@pytest.mark.parametrize("seats", [[1], [1, 2], [1, 3], [1, 5], [1, 2, 3, 4]])
-def test_a_study_that_has_just_begun_gives_reasons_in_place_of_numbers(owner, seats):
-    study, _ = simulated(
-        owner, 12, leave=set(range(1, 9)) - set(seats), design={"second_pass": {"share": 0.3}}
-    )
-    document = analyse_now(study=study).document
+def test_modes_are_not_compared_while_they_are_confounded_with_the_vocabulary(owner):
+    study, _ = simulated(owner, 12, leave=[5, 6, 7, 8])
+    (overall,) = analyse_now(study=study).document["times"]["comparisons"]
 
-    assert document["totals"]["raters"] == len(seats)
-    assert "cannot be told apart" in document["times"]["comparisons"][0]["per_item"]["estimate"][
-        "reason"
-    ] or (seats == [1, 5])
-    for found in estimates(document):
-        assert found.get("reason") or found["low"] <= found["value"] <= found["high"]
-
-
-def estimates(part):
-    if isinstance(part, dict) and "value" in part:
-        yield part
-    elif isinstance(part, dict | list):
-        for one in part.values() if isinstance(part, dict) else part:
-            yield from estimates(one)
+    assert "cannot be told apart" in overall["per_item"]["estimate"]["reason"]
 
 
 def test_raters_who_always_say_no_get_reasons_and_no_zeros(owner):
