@@ -34,7 +34,7 @@ def replay(ratings, truth, rng):
 
 
 def main():
-    orders, rows = 2 if "--quick" in sys.argv else 20, {}
+    orders, rows = 2 if "--quick" in sys.argv else 10, {}
     for name in SETS:
         table, truth = read_set(name)
         ratings = agreement.Ratings.from_long(table["item"], table["rater"], table["label"])

@@ -8,6 +8,7 @@ import numpy as np
 
 from agreement.aggregation.confusion import Model, by_confusion
 from agreement.aggregation.skill import by_skill
+from agreement.aggregation.tempering import tempered
 from agreement.aggregation.votes import Votes
 from agreement.arrays import Floats, sums
 from agreement.coding import natural_order
@@ -85,7 +86,7 @@ def _averaged(votes: Votes) -> Floats:
     # Where errors go together, raters who share them look skilled, so subtypes start from the plain vote.
     fits = [by_confusion(votes, model, start if model.subtypes == 1 else votes.shares) for model in MODELS]
     weights = _stacked(np.array([fit.foreseen for fit in fits]))
-    return np.tensordot(weights, [fit.posterior for fit in fits], axes=1).clip(0, 1)
+    return tempered(votes, np.tensordot(weights, [fit.posterior for fit in fits], axes=1))
 
 
 def _stacked(foreseen: Floats) -> Floats:

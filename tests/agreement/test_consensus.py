@@ -102,3 +102,14 @@ def test_any_small_table_gives_each_item_its_most_probable_label(rows):
     assert soft.sum(axis=0) == pytest.approx(1)
     assert best.probabilities == pytest.approx(soft.max(axis=0))
     assert best.probabilities == pytest.approx([best.probability_of(x)[i] for i, x in enumerate(best.labels)])
+
+
+def test_ratings_that_err_on_the_same_items_count_for_less():
+    rng = np.random.default_rng(0)
+    truth = rng.random((2000, 1)) < 0.5
+    right = rng.random((2000, 12)) < rng.beta(2, 0.5, (2000, 1))
+    best = consensus(Ratings.from_wide((truth == right).astype(int)))
+    split = np.abs(right.sum(axis=1) - 6) == 2
+    # Independent raters who are right four times in five would make eight against four 99.6% certain.
+    assert np.mean((best.labels == truth[:, 0])[split]) < 0.8
+    assert best.probabilities[split].mean() < 0.95

@@ -4,9 +4,9 @@ import numpy as np
 
 from agreement.arrays import Codes, Floats, Mask
 
-CERTAINTY = 0.98
+CERTAINTY = 0.97
 EXTRA_RATINGS = 1
-MOST_RATINGS = 15
+MOST_RATINGS = 40
 """An item that so many raters have left open is ambiguous, and better decided by the researcher."""
 
 
