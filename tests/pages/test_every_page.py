@@ -6,14 +6,14 @@ import pytest
 from django.urls import resolve, reverse
 
 from studies.accounts.links import invitation_path
-from studies.design.passages import import_table
+from studies.design.passages import import_table, import_tei
 from studies.rating.launch import launch_study
 from studies.rating.simulate import simulate
 from tests.support.chromium import axe_violations
 from tests.support.jobs import finish_jobs
 
 DRAFT_PAGES = {"items", "item", "pairing", "concepts", "concept", "instructions", "design", "survey"}
-DRAFT_PAGES |= {"recruitment", "study-settings", "study-log"}
+DRAFT_PAGES |= {"recruitment", "study-settings", "study-log", "planner", "preview"}
 
 
 @pytest.fixture(params=[("dark", 390), pytest.param(("light", 1280), marks=pytest.mark.slow)], ids=str)
@@ -73,10 +73,31 @@ def test_the_pages_of_an_analysed_study(screen, live_server, client, study):
     simulate(study=study, seed=0)
     client.post(reverse("analyse", args=[study.slug]))
     finish_jobs()
-    seen = crawl(
-        screen, live_server.url, study.get_absolute_url(), leave={*DRAFT_PAGES, "preview", "planner"}
+    seen = crawl(screen, live_server.url, study.get_absolute_url(), leave=DRAFT_PAGES)
+    assert seen >= {
+        "raters",
+        "cards",
+        "monitor",
+        "results",
+        "disagreement",
+        "labels",
+        "followup",
+        "model-raters",
+    }
+
+
+def test_the_page_that_marks_up_a_book(screen, live_server, make_study, tmp_path):
+    study = make_study(launch=False, images=1, design={"kind": "everyone"})
+    (tmp_path / "b.xml").write_text(
+        '<TEI.2><text><body><p>A.</p><figure url="img000.png"/></body></text></TEI.2>'
     )
-    assert seen >= {"raters", "cards", "monitor", "results", "disagreement", "labels", "model-raters"}
+    import_tei(study=study, path=tmp_path / "b.xml")
+    launch_study(study=study)
+    screen.goto(live_server.url + study.get_absolute_url())
+    screen.get_by_text("More", exact=True).click()
+    screen.get_by_role("link", name="Mark-up").click()
+    screen.wait_for_url("**/markup/")
+    assert faults_of(screen) == []
 
 
 def test_the_pages_around_the_studies(screen, live_server, study):

@@ -1,5 +1,6 @@
 """The pages of a study's concepts: all of them, and one with its examples."""
 
+from collections.abc import Iterable
 from hashlib import file_digest
 from typing import Any
 
@@ -173,7 +174,7 @@ def remove_concept(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _drop_from_gold(study: Study, name: str) -> None:
-    answers = study.items.filter(gold__isnull=False).values_list("id", "gold")
+    answers: Iterable[Any] = study.items.filter(gold__isnull=False).values_list("id", "gold")
     items = [Item(id=pk, gold=[one for one in gold if one != name]) for pk, gold in answers if name in gold]
     with changing_items(study):
         Item.objects.bulk_update(items, ["gold"], batch_size=500)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from django import template
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from studies.design.models import Study
 
@@ -32,15 +32,13 @@ class Tab(NamedTuple):
 @register.inclusion_tag("design/tabs.html")
 def study_tabs(study: Study, request: HttpRequest) -> dict[str, list[Tab]]:
     def tabs(names: str) -> list[Tab]:
-        found = []
-        for name in names.split():
-            if name != "markup" or study.tei:
-                try:
-                    url = reverse(name, args=[study.slug])
-                except NoReverseMatch:
-                    continue
-                found.append(Tab(LABELS.get(name, name.title()), url, request.path.startswith(url)))
-        return found
+        urls = {
+            name: reverse(name, args=[study.slug]) for name in names.split() if name != "markup" or study.tei
+        }
+        return [
+            Tab(LABELS.get(name, name.title()), url, request.path.startswith(url))
+            for name, url in urls.items()
+        ]
 
     overview = Tab("Overview", study.get_absolute_url(), request.path == study.get_absolute_url())
     if study.is_draft:
