@@ -4,14 +4,15 @@ With --peers, Potato and Label Studio take the same measurements in the same run
 """
 
 import argparse
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, CDPSession, Error, Page, sync_playwright
 
 from benchmarks.tools.label_studio import LabelStudio
 from benchmarks.tools.ours import Raterlab
@@ -64,11 +65,16 @@ WEIGH = """(address) => {
 
 
 @contextmanager
-def watched_page(browser: Browser, tool: AnyTool) -> Iterator[Page]:
+def watched_page(browser: Browser, tool: AnyTool) -> Iterator[tuple[Page, CDPSession]]:
+    """Requests are held and blocked through DevTools, since Playwright's routes turn the cache off."""
     with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
         context.set_default_timeout(120_000)
         context.add_init_script(f"({WATCH})({tool.image_address!r}, {tool.next_key.split('+')[-1]!r})")
-        yield context.new_page()
+        page = context.new_page()
+        network = context.new_cdp_session(page)
+        network.send("Network.enable")
+        network.send("Network.setBlockedURLs", {"urls": list(tool.blocked_addresses)})
+        yield page, network
 
 
 def await_image(page: Page, number: int) -> None:
@@ -93,14 +99,12 @@ def key_to_image(
     browser: Browser, tool: AnyTool, *, items: int, delay_ms: int
 ) -> tuple[list[float], list[float]]:
     """The median and p95, and the weight of the first page."""
-    with watched_page(browser, tool) as page:
+    with watched_page(browser, tool) as (page, network):
         tool.open_page(page, f"delay{delay_ms}")
         await_image(page, 0)
         weight = [size / 1000 for size in page.evaluate(WEIGH, tool.image_address)]
         if delay_ms:
-            network = page.context.new_cdp_session(page)
             unlimited = {"offline": False, "downloadThroughput": -1, "uploadThroughput": -1}
-            network.send("Network.enable")
             network.send("Network.emulateNetworkConditions", unlimited | {"latency": delay_ms})
         frames, presses = rate(page, tool, items=items, look_ms=300)
     return np.percentile(frames[1:] - presses, [50, 95]).tolist(), weight
@@ -108,22 +112,24 @@ def key_to_image(
 
 def time_error(browser: Browser, tool: AnyTool, *, items: int) -> float:
     """The median gap between what the tool stored and the time from the image's first frame to the press."""
-    with watched_page(browser, tool) as page:
-        requests, asked = page.context.new_cdp_session(page), set()
+    with watched_page(browser, tool) as (page, network):
+        due: dict[str, float] = {}
 
         def hold(paused: dict[str, Any]) -> None:
-            # Only the first request for an image waits: a later one would come from the cache.
-            if paused["request"]["url"] not in asked:
-                asked.add(paused["request"]["url"])
-                page.wait_for_timeout(IMAGE_DELAY_MS)
-            requests.send("Fetch.continueRequest", {"requestId": paused["requestId"]})
+            # The delay runs from the first request for an image: a later one would come from the cache.
+            now = time.monotonic() * 1000
+            page.wait_for_timeout(
+                max(0, due.setdefault(paused["request"]["url"], now + IMAGE_DELAY_MS) - now)
+            )
+            with suppress(Error):  # The page has given the request up meanwhile.
+                network.send("Fetch.continueRequest", {"requestId": paused["requestId"]})
 
-        requests.on("Fetch.requestPaused", hold)
-        requests.send("Fetch.enable", {"patterns": [{"urlPattern": f"*{tool.image_address}*"}]})
+        network.on("Fetch.requestPaused", hold)
+        network.send("Fetch.enable", {"patterns": [{"urlPattern": f"*{tool.image_address}*"}]})
         tool.open_page(page, "slow")
         # One more than is counted, as Potato writes an item's time only with the next answer.
         frames, presses = rate(page, tool, items=items + 1, look_ms=1000)
-        requests.remove_listener("Fetch.requestPaused", hold)
+        network.remove_listener("Fetch.requestPaused", hold)
         page.wait_for_timeout(IMAGE_DELAY_MS + 200)
     recorded = np.array(tool.recorded_ms("slow")[:items])
     return float(np.median(np.abs(recorded - (presses - frames[:-1])[:items])))
@@ -132,7 +138,7 @@ def time_error(browser: Browser, tool: AnyTool, *, items: int) -> float:
 def measure(browser: Browser, tool: AnyTool, *, items: int) -> list[float]:
     direct, weight = key_to_image(browser, tool, items=items, delay_ms=0)
     delayed, _ = key_to_image(browser, tool, items=items, delay_ms=DELAY_MS)
-    return [*direct, *delayed, time_error(browser, tool, items=max(3, items // 6)), *weight]
+    return [*direct, *delayed, time_error(browser, tool, items=max(3, items // 10)), *weight]
 
 
 def print_table(results: dict[str, list[float]]) -> None:
@@ -151,13 +157,13 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--peers", action="store_true", help="install and measure Potato and Label Studio")
     options, _ = parser.parse_known_args()
-    items, results = 6 if options.quick else 30, {}
+    items, results = 6 if options.quick else 20, {}
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         scratch = Path(folder)
         images = write_images(scratch / "images", 60 if options.quick else IMAGES)
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET + LOOPBACK_ONLY)
         with Raterlab(scratch / "ours", scratch / "images", seats=3) as ours:
-            results[ours.name] = measure(browser, ours, items=2 * items)
+            results[ours.name] = measure(browser, ours, items=3 * items)
         if options.peers:
             with Potato(scratch / "potato", images) as potato:
                 results[potato.name] = measure(browser, potato, items=items)

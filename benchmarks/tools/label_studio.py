@@ -24,6 +24,8 @@ class LabelStudio(Tool):
     ready_path = "/user/login/"
     next_key = "Control+Enter"
     image_address = "/upload/"
+    # The server would fetch these tips from the internet.
+    blocked_addresses = ("*heidi-tips*",)
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
@@ -91,10 +93,6 @@ class LabelStudio(Tool):
             page.context.add_cookies(
                 [{"name": n, "value": v, "url": self.url} for n, v in client.cookies.items()]
             )
-        # The server would fetch these tips from the internet. Unlike a route, this leaves the cache on.
-        network = page.context.new_cdp_session(page)
-        network.send("Network.enable")
-        network.send("Network.setBlockedURLs", {"urls": ["*heidi-tips*"]})
         self._answers_before = len(self._annotations())
         page.goto(f"{self.url}/projects/{self.project}/data?labeling=1", wait_until="commit")
 

@@ -33,6 +33,8 @@ class Tool:
 
     name: str
     ready_path = "/"
+    # What a browser must not ask this tool for.
+    blocked_addresses: tuple[str, ...] = ()
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -65,6 +65,7 @@ def test_a_reload_with_unsent_answers_resumes_after_them(page, sit, simple_study
     page.reload()
     seat.item(1, 1)
     seat.press("ArrowLeft")
+    seat.item(1, 0)
     assert seat.ticked() == ["B"]
 
 

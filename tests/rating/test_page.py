@@ -63,12 +63,14 @@ def test_a_seat_from_the_join_link_to_the_completion_code(page, live_server, sim
 def test_back_and_forward_stay_inside_a_block_and_each_look_is_a_visit(sit, simple_study):
     seat, rater = sit(simple_study(design={"subset_size": 2}))
     seat.answer(1, 0, "1")
+    seat.item(1, 1)
     seat.press("3", "ArrowLeft")
     assert seat.ticked() == ["A"]
     seat.press("2", "ArrowRight")
     assert seat.ticked() == ["C"]
     seat.press("Enter")
     seat.go_on_from("block")
+    seat.item(2, 0)
     seat.press("ArrowLeft")
     seat.item(2, 0)
     seat.saved()
@@ -78,6 +80,7 @@ def test_back_and_forward_stay_inside_a_block_and_each_look_is_a_visit(sit, simp
 
 def test_a_held_key_or_a_double_press_skips_nothing(page, sit, simple_study):
     seat, rater = sit(simple_study())
+    seat.images_fetched(6)
     seat.item(1, 0)
     seat.press()
     page.keyboard.down("Enter")
@@ -106,7 +109,9 @@ def test_single_mode_takes_only_its_concept_and_y_and_n_go_on(page, sit, make_st
     seat.press(str(2 - block.shown.index(block.concepts[0])))
     assert seat.ticked() == []
     seat.press("y")
+    seat.item(1, 1)
     seat.press("N")
+    seat.item(1, 2)
     seat.press()
     page.get_by_role("button", name="Yes").click()
     seat.screen("block")
