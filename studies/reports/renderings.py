@@ -1,6 +1,7 @@
 """Draw each form of an analysis's report once, and keep it."""
 
 from importlib.metadata import version
+from typing import Any
 
 from django.db import transaction
 
@@ -33,7 +34,7 @@ def _erased(analysis: Analysis) -> InputError:
 def rendering(*, analysis: Analysis, form: str) -> bytes:
     """`form` is PAGE or a file extension."""
     stamp = f"{version('raterlab')}{' with learnability' if analysis.learned else ''}"
-    which = {"analysis": analysis, "form": form}
+    which: dict[str, Any] = {"analysis": analysis, "form": form}
     if kept := Rendering.objects.filter(**which, stamp=stamp).values_list("data", flat=True).first():
         return bytes(kept)
     data = render(document_of(analysis), form)

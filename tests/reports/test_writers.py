@@ -31,6 +31,7 @@ HOSTILE = [
     "{=1+1}",
     'a, "b"',
     "007",
+    "<r>a & b</r>",
     "constructor",
     "__proto__",
     "'); datum.x",

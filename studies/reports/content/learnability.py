@@ -1,8 +1,8 @@
 """Whether a classifier can learn the labels, and whether agreement predicts that, after Passonneau et al."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from studies.analysis.learnability.document import ConceptLearning, Learnability, Ranking
+from studies.analysis.learnability.document import ConceptCorrelation, ConceptLearning, Learnability, Ranking
 from studies.analysis.results.document import Document
 from studies.reports import numbers
 from studies.reports.charts.plots import Axis, Point, scatter
@@ -160,19 +160,13 @@ def _ranking(place: int, concept: ConceptLearning) -> Table:
 
 
 def _correlations(found: Learnability) -> Table:
-    across = {_setting(each["protocol"], each["features"]): each for each in found["concept_correlations"]}
-    within = [
-        (
-            concept["name"],
-            {_setting(each["protocol"], each["features"]): each for each in concept["rankings"]},
-        )
-        for concept in found["concepts"]
-    ]
-    settings = list(dict.fromkeys(setting for _, cells in within for setting in cells))
-    rows: list[list[Cell]] = [
-        [name, *(cells[setting]["correlation"] if setting in cells else None for setting in settings)]
-        for name, cells in [*within, ("Across the concepts", across)]
-    ]
+    def by_setting(cells: Iterable[Ranking | ConceptCorrelation]) -> dict[str, Cell]:
+        return {_setting(each["protocol"], each["features"]): each["correlation"] for each in cells}
+
+    lines = [(concept["name"], by_setting(concept["rankings"])) for concept in found["concepts"]]
+    lines.append(("Across the concepts", by_setting(found["concept_correlations"])))
+    settings = list(dict.fromkeys(setting for _, cells in lines for setting in cells))
+    rows: list[list[Cell]] = [[name, *map(cells.get, settings)] for name, cells in lines]
     return Table(
         "learning-correlations",
         "Correlation of AUC with agreement",

@@ -1,7 +1,7 @@
 """Pieces of sentences, and choices, that several sections share."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from studies.analysis.results.document import Category, Confusion, Document, Mode, Question
 from studies.analysis.results.estimates import LEVEL, Estimate, Test
@@ -18,7 +18,7 @@ MODES: dict[Mode, str] = {"single": "Single mode", "multi": "Multi mode"}
 
 class Score(NamedTuple):
     name: str
-    estimate: Estimate
+    estimate: Mapping[str, Any]
 
 
 def named(name: str) -> str:
