@@ -24,15 +24,20 @@ _SIMULATED_TITLE = {
 
 @dataclass(frozen=True)
 class Column:
-    """What a column holds. `meaning` says it in one plain line."""
+    """What a column holds. `meaning` says in one plain line what the statistic named `term` is."""
 
     title: str
     kind: Literal["text", "count", "number", "percent", "p"] = "text"
     digits: int = 3
     meaning: str = ""
+    own_name: str = ""
+
+    @property
+    def term(self) -> str:
+        return self.own_name or self.title
 
     def called(self, title: str) -> "Column":
-        return replace(self, title=title)
+        return replace(self, title=title, own_name=self.term)
 
 
 @dataclass

@@ -46,9 +46,8 @@ def rendering(*, analysis: Analysis, form: str) -> bytes:
 
 
 def draw_page(*, analysis: Analysis, **signal: object) -> None:
-    """Runs in the analysis's job, behind its progress bar. A command has no use for the page."""
-    if analysis.job and analysis.job.user_id:
-        rendering(analysis=analysis, form=PAGE)
+    """Runs in the analysis's job, behind its progress bar, so that nobody waits for the charts."""
+    rendering(analysis=analysis, form=PAGE)
 
 
 def forget_erased(*, study: Study, **signal: object) -> None:

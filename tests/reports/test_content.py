@@ -212,3 +212,11 @@ def test_a_hundred_concepts_and_a_thousand_raters_stay_readable(owner):
     pages = pypdf.PdfReader(io.BytesIO(render(document, ".pdf"))).pages
     assert len(pages) < 50
     assert "How many usable labels" in pages[0].extract_text()
+
+
+def test_a_label_that_was_hardly_used_is_called_rare_and_not_unclear(tmp_path):
+    chance = Random(0)
+    rows = [(item, rater, chance.choice("bc") if item % 3 else "a") for item in range(600) for rater in "xyz"]
+    report = outline(document_of(file_of(tmp_path, [*rows, (0, "w", "typo")])))
+    assert "Too rare to judge: typo" in answer_to(report, "labels are reliable")
+    assert "typo" not in answer_to(report, "definition")

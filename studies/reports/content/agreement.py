@@ -63,9 +63,11 @@ def finding(document: Document) -> str:
     estimate = agreement_on(questions[0], measure)
     if estimate["value"] is None:
         return f"{measure.title} cannot be computed. {estimate.get('reason', '')}"
+    distance = " with MASI" * (questions[0]["kind"] == "sets")
     raw = questions[0]["coefficients"]["percent_agreement"]["value"]
     return sentences(
-        f"{measure.title} was {numbers.stated(estimate, BRIEF)}, where 0 is chance and 1 is full agreement.",
+        f"{measure.title}{distance} was {numbers.stated(estimate, BRIEF)},",
+        "where 0 is chance and 1 is full agreement.",
         ""
         if raw is None
         else f"Two ratings of one item were the same in {numbers.number(raw, SHARE)} of cases.",

@@ -59,14 +59,20 @@ def _on_concepts(document: Document) -> list[tuple[str, str]]:
 
 def _on_one_question(document: Document) -> list[tuple[str, str]]:
     found = [("How reliable are the ratings?", agreement.finding(document))]
-    scores = ranked(Score(each["name"], each["alpha"]) for each in categories_of(document))
-    if len(scores) > 2:
-        weakest = f"Raters agreed least on {scored(scores[::-1][: min(3, len(scores) // 2)], 'α')}."
-        found += [
-            ("Which labels are reliable?", _best(scores, "α")),
-            ("Which labels need a better definition?", sentences(weakest, _most_confused(document))),
-        ]
-    return found
+    every = ranked(Score(each["name"], each["alpha"]) for each in categories_of(document))
+    if len(every) <= 2:
+        return found
+    # In a small file every label carries a caution, which then singles out none.
+    scores = [score for score in every if "caution" not in score.estimate]
+    scores = scores if len(scores) > 1 else every
+    rare = [score.name for score in every if score not in scores]
+    reliable = sentences(_best(scores, "α"), f"Too rare to judge: {names(rare)}." if rare else "")
+    weakest = f"Raters agreed least on {scored(scores[::-1][: min(3, len(scores) // 2)], 'α')}."
+    return [
+        *found,
+        ("Which labels are reliable?", reliable),
+        ("Which labels need a better definition?", sentences(weakest, _most_confused(document))),
+    ]
 
 
 def _beyond_chance(score: Score) -> bool:

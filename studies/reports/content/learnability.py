@@ -18,7 +18,7 @@ _PROTOCOLS = {"fixed": "Fixed set", "cross_validation": "Folds"}
 _AUC = Column(
     "AUC",
     "number",
-    meaning="AUC is how often a positive passage is scored above a negative one; 0.5 is guessing.",
+    meaning="How often a positive passage is scored above a negative one; 0.5 is guessing.",
 )
 
 

@@ -75,6 +75,7 @@ def _finding(model: Model) -> str:
         f"The κ of {named(model['name'])} with a person was {numbers.stated(model['with_people'], BRIEF)},",
         f"and that of two people {numbers.stated(model['among_people'], BRIEF)}.",
         verdicts[test["passed"]],
+        test["note"],
     )
 
 
@@ -89,6 +90,7 @@ def _stand_in_test(found: list[Model]) -> Table | None:
             (_EPSILON, lambda row: row[1]["epsilon"]),
             (_WINS, lambda row: row[1]["winning_rate"]),
             (_ADVANTAGE, lambda row: row[1]["advantage_probability"]),
+            (Column("Note"), lambda row: row[1]["note"]),
             (
                 Column("Result"),
                 lambda row: row[1]["reason"] or ("passed" if row[1]["passed"] else "not passed"),

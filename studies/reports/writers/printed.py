@@ -44,7 +44,7 @@ def printed_table(table: Table, most: int, explained: set[str]) -> dict[str, Any
     for column in table.columns:
         if column.meaning and column.meaning not in explained:
             explained.add(column.meaning)
-            meanings.append({"term": one_line(column.title), "meaning": column.meaning})
+            meanings.append({"term": column.term, "meaning": column.meaning})
     notes = [table.note]
     with_intervals = sum(any(cell["interval"] for cell in cells) for cells in zip(*rows, strict=True))
     if with_intervals:

@@ -36,41 +36,33 @@ def _summary(book: Any, report: Report) -> None:
     for section in report.sections:
         lines += [(section.title, block) for block in section.blocks if isinstance(block, str)]
     for row, (heading, text) in enumerate(lines):
-        _text(book, sheet, row, 0, heading)
-        _text(book, sheet, row, 1, text)
+        sheet.write_string(row, 0, heading)
+        sheet.write_string(row, 1, text)
     for row, table in enumerate(report.tables, len(lines) + 1):
         sheet.write_url(row, 0, f"internal:'{_sheet_name(table)}'!A1", string=f"Table {table.number}")
-        _text(book, sheet, row, 1, table.title)
+        sheet.write_string(row, 1, table.title)
 
 
 def _sheet(book: Any, table: Table, mark: str) -> None:
+    """Text goes through `write_string`, which never makes a formula, a link or a number of it."""
     sheet = book.add_worksheet(_sheet_name(table))
     columns, rows = flatten(table)
-    _text(book, sheet, 0, 0, f"Table {table.number}. {table.title}", book.add_format({"bold": True}))
-    _text(book, sheet, 1, 0, f"{mark} {table.note}".strip())
+    sheet.write_string(0, 0, f"Table {table.number}. {table.title}", book.add_format({"bold": True}))
+    sheet.write_string(1, 0, f"{mark} {table.note}".strip())
     heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "valign": "bottom"})
     for place, column in enumerate(columns):
         style = book.add_format({"num_format": _number_format(column)})
         sheet.set_column(place, place, 28 if column.kind == "text" else 14)
-        _text(book, sheet, HEADER_ROW, place, column.title, heading)
+        sheet.write_string(HEADER_ROW, place, column.title, heading)
         for line, row in enumerate(rows, HEADER_ROW + 1):
             if isinstance(value := row[place], str):
-                _text(book, sheet, line, place, value)
+                sheet.write_string(line, place, value)
             elif value is not None:
                 sheet.write_number(line, place, value, style)
     sheet.freeze_panes(HEADER_ROW + 1, 1)
-    meanings = {column.meaning: column.title for column in reversed(columns) if column.meaning}
-    for line, (meaning, term) in enumerate(reversed(meanings.items()), HEADER_ROW + len(rows) + 2):
-        _text(book, sheet, line, 0, f"{term}: {meaning}")
-
-
-def _text(book: Any, sheet: Any, row: int, column: int, text: str, *style: object) -> None:
-    """Unlike `write`, this never makes a formula, a link or a number of the text."""
-    if text.startswith("<r>"):
-        # XlsxWriter would take it for rich text of its own, and write it unescaped.
-        sheet.write_rich_string(row, column, text[0], book.add_format(), text[1:], *style)
-    else:
-        sheet.write_string(row, column, text, *style)
+    meanings = {column.meaning: column.term for column in columns if column.meaning}
+    for line, (meaning, term) in enumerate(meanings.items(), HEADER_ROW + len(rows) + 2):
+        sheet.write_string(line, 0, f"{term}: {meaning}")
 
 
 def _number_format(column: Column) -> str:
