@@ -21,6 +21,7 @@ from studies.reports.content.wording import (
 
 # The others stand in the last section.
 MOST_NOTES = 5
+FEWEST_USES = 30
 
 
 def answers(document: Document) -> list[tuple[str, str]]:
@@ -62,8 +63,9 @@ def _on_one_question(document: Document) -> list[tuple[str, str]]:
     every = ranked(Score(each["name"], each["alpha"]) for each in categories_of(document))
     if len(every) <= 2:
         return found
-    # In a small file every label carries a caution, which then singles out none.
-    scores = [score for score in every if "caution" not in score.estimate]
+    seldom = {each["name"] for each in categories_of(document) if each["ratings"] < FEWEST_USES}
+    scores = [score for score in every if not (score.name in seldom and "caution" in score.estimate)]
+    # In a small file that holds for every label, and so singles out none.
     scores = scores if len(scores) > 1 else every
     rare = [score.name for score in every if score not in scores]
     reliable = sentences(_best(scores, "α"), f"Too rare to judge: {names(rare)}." if rare else "")
