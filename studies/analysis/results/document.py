@@ -7,6 +7,7 @@ count, unless a part says otherwise.
 
 from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict
 
+from studies.analysis.results.document_models import Model as Model
 from studies.analysis.results.estimates import Estimate, Test
 
 if TYPE_CHECKING:
@@ -358,48 +359,6 @@ class Totals(TypedDict):
     most_ratings: int
     repeats: int
     follow_up_ratings: int
-
-
-class Partner(TypedDict):
-    rater: str
-    ratings: int
-    kappa: Estimate
-
-
-class AlternativeAnnotator(TypedDict):
-    """Calderon, Reichart and Dror (2025). `reason` says why the numbers are None."""
-
-    epsilon: float
-    raters: int
-    winning_rate: float | None
-    advantage_probability: float | None
-    passed: bool | None
-    reason: str
-    note: str  # where the test was narrowed to the instances with a yes
-
-
-class ModelAgreement(TypedDict):
-    """Cohen's κ on what the model labelled, pooled over pairs of raters and over concepts."""
-
-    with_consensus: Estimate
-    with_people: Estimate
-    among_people: Estimate
-
-
-class ModelConcept(ModelAgreement):
-    name: str
-    items: int
-
-
-class Model(ModelAgreement):
-    """A classifier as a rater."""
-
-    name: str
-    ratings: int
-    in_labels: bool
-    people: list[Partner]
-    concepts: list[ModelConcept]
-    alternative_annotator: AlternativeAnnotator
 
 
 class Document(TypedDict):

@@ -7,7 +7,7 @@ import numpy as np
 
 from agreement.arrays import sums
 from studies.analysis.results.answers import Judgements, Mask
-from studies.analysis.results.document import Model, ModelAgreement, ModelConcept
+from studies.analysis.results.document_models import Model, ModelAgreement, ModelConcept
 from studies.analysis.results.estimates import plain
 from studies.analysis.results.labels import Sheet, probabilities
 from studies.analysis.results.pooled_kappa import PooledKappa

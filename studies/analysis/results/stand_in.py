@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 import agreement
 from agreement import Ratings
 from studies.analysis.results.answers import Judgements
-from studies.analysis.results.document import AlternativeAnnotator
+from studies.analysis.results.document_models import AlternativeAnnotator
 from studies.analysis.results.sets import set_ratings
 from studies.analysis.results.snapshot import NOT_RATED, Snapshot
 
