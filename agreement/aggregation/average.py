@@ -79,7 +79,7 @@ def _averaged(votes: Votes) -> Floats:
         return votes.shares
     named, shares = by_skill(votes)
     rest = (1 - named.size).clip(min=0) / np.maximum(1 - sums(named.row, shares[named.label], 0), 1e-12)
-    start = rest[:, None] * shares
+    start: Floats = rest[:, None] * shares
     start[named.row, named.label] = named.count
     if not votes.telling.any():
         return start

@@ -69,7 +69,7 @@ class _Fit:
         """Ratings by feature and state, and by rater and state; the labels' shares; the states' log prior."""
         from scipy.special import digamma
 
-        given, items = self.votes.by_feature @ members, np.einsum("is->s", members)
+        given, items = np.asarray(self.votes.by_feature @ members), np.einsum("is->s", members)
         met = np.add.reduceat(given, np.flatnonzero(run_starts(self.votes.features[0])))
         sizes = items.reshape(self.votes.labels, -1) + SUBTYPE_PRIOR
         if self.model.subtypes == 1:
@@ -87,7 +87,7 @@ class _Fit:
         won, room = skill(self.votes, np.einsum("fs,fs->f", given, self.is_true[label]), shares)
         given += self.prior((won / room).clip(*SKILLS)[rater], self.habits, label)
         logs = digamma(given + 0.5) - digamma(met + 0.5 * self.votes.labels)[rater]
-        return _softmax(self.votes.matrix @ logs, log_prior)
+        return _softmax(np.asarray(self.votes.matrix @ logs), log_prior)
 
     def foreseen(self, members: Floats) -> Floats:
         """Each rating's probability, from its rater's other items and its item's other ratings."""

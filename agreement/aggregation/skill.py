@@ -29,7 +29,7 @@ def habit(votes: Votes, *, left_out: int = 0) -> Floats:
 
 
 def skill(votes: Votes, right: Floats, shares: Floats) -> tuple[Floats, Floats]:
-    """Each rater's skill as a fraction: how many ratings they got right beyond chance, and how many they could.
+    """Each rater's skill as a fraction: ratings that were right beyond chance, and that could have been.
 
     `right` holds the right ones among each feature's `votes.told`, and `shares` are those of the true labels.
     """

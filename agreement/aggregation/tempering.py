@@ -10,7 +10,8 @@ def tempered(votes: Votes, posterior: Floats) -> Floats:
     """Divides each item's log odds by its design effect (Kish 1965). No label changes its rank."""
     effect = 1 + (votes.size - 1) * error_correlation(votes, posterior)
     softened: Floats = posterior ** (1 / effect[:, None])
-    return softened / np.einsum("il->i", softened)[:, None]
+    softened /= np.einsum("il->i", softened)[:, None]
+    return softened
 
 
 def error_correlation(votes: Votes, posterior: Floats) -> float:

@@ -93,10 +93,9 @@ class Votes:
     @cached_property
     def by_feature(self) -> "csc_array[np.float64]":
         """Shape (features, items), without the lone ratings."""
-        from scipy.sparse import csc_array
-
-        parts = self.counted, self.matrix.indices, self.matrix.indptr
-        return csc_array(parts, shape=self.matrix.shape[::-1])
+        counted = self.matrix.copy()
+        counted.data = self.counted
+        return counted.T
 
 
 def settle(update: Callable[[Floats], Floats], start: Floats, items: int) -> Floats:

@@ -33,7 +33,8 @@ class Runs:
 
 def largest(by_class: Floats) -> Floats:
     """Over axis 1. For a single run, `max` is several times slower."""
-    return reduce(np.maximum, by_class.swapaxes(0, 1))
+    found: Floats = reduce(np.maximum, by_class.swapaxes(0, 1))
+    return found
 
 
 def joint(responses: Responses, parameters: Floats) -> tuple[Floats, Floats, Floats]:
@@ -68,7 +69,7 @@ def normalised(responses: Responses, counts: Floats) -> Floats:
 def expected_counts(responses: Responses, members: Floats) -> Floats:
     """In the shape of the parameters, from the items of each pattern in each class and run."""
     flat = members.reshape(len(members), -1)
-    counts = np.vstack([responses.transposed @ flat, np.einsum("pk->k", flat)])
+    counts = np.vstack([np.asarray(responses.transposed @ flat), np.einsum("pk->k", flat)])
     return counts.reshape(-1, *members.shape[1:])
 
 

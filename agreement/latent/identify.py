@@ -47,7 +47,7 @@ def ratings_needed(classes: int, labels: int, *, distinct_raters: bool) -> int:
 
 
 def one_class_log_likelihood(responses: Responses) -> float:
-    counts: Floats = responses.transposed @ responses.weights
+    counts = np.asarray(responses.transposed @ responses.weights)
     totals = sums(responses.rater, counts, 0)
     return float(counts @ np.log(counts / totals[responses.rater]))
 

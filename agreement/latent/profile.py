@@ -51,7 +51,8 @@ def likelihood_ranges(
     low, high, centre, seen = np.arcsin(
         np.sqrt(np.clip([values.min(1), values.max(1), values[:, 0], estimates], 0, 1))
     )
-    return np.sin((np.array([low, high]) + seen - centre).clip(0, np.pi / 2).T) ** 2
+    ranges: Floats = np.sin((np.array([low, high]) + seen - centre).clip(0, np.pi / 2).T) ** 2
+    return ranges
 
 
 def _rates(angles: Floats) -> Floats:
@@ -82,4 +83,5 @@ def expected_error(prevalence: Floats, sensitivity: Floats, false_alarm: Floats,
     missed, rejected = (
         np.where(most_for_negative < 0, 0, bdtr(limit, count, rate)) for rate in (sensitivity, false_alarm)
     )
-    return prevalence * missed + (1 - prevalence) * (1 - rejected)
+    error: Floats = prevalence * missed + (1 - prevalence) * (1 - rejected)
+    return error
