@@ -265,6 +265,5 @@ LOGGING = {
         "django": {"handlers": [], "level": "NOTSET"},
         "django.server": {"handlers": [], "level": "ERROR", "propagate": True},
         "django.request": {"level": "ERROR"},
-        "waitress.queue": {"level": "ERROR"},
     },
 }

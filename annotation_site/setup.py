@@ -18,3 +18,12 @@ def open_site() -> None:
     from annotation_site.upgrade import upgrade
 
     upgrade()
+
+
+def close_database() -> None:
+    """Before a fork, since two processes must never share a connection."""
+    from django.db import connection
+
+    connection.close()
+    if close_pool := getattr(connection, "close_pool", None):
+        close_pool()

@@ -65,34 +65,34 @@ def keep_analysing(api: httpx.Client, stop: threading.Event) -> int:
     return finished
 
 
-def measure(setup: str, raters: int, seconds: float) -> str:
-    answers = math.ceil(seconds / PACE_SECONDS)
-    with ExitStack() as stack:
-        site = start(stack, setup)
-        launch(site, images=600, slug="paper", vocabularies=vocabularies(5, 5))
-        site.run("study", "simulate", "paper")
-        before = stored_visits(site)
-        design = {"kind": "everyone", "raters": raters, "subset_size": answers}
-        crowd = Crowd(site.port, launch(site, images=answers, design=design))
-        for rater in crowd.raters:
-            rater.insist("start", {})
-        api, stop = stack.enter_context(api_client(site)), threading.Event()
-        with ThreadPoolExecutor(raters + 1) as pool:
-            analyses = pool.submit(keep_analysing, api, stop)
-            began = time.monotonic() + 1
-            firsts = [began + PACE_SECONDS * number / raters for number in range(raters)]
-            try:
-                delays = np.concatenate(list(pool.map(rate, crowd.raters, firsts, [answers] * raters)))
-            finally:
-                stop.set()
-        site.kill(children=True)
-        stored, expected = stored_visits(site), sorted(before + crowd.acknowledged)
+def prepare(site: Site, raters: int, answers: int) -> Crowd:
+    """The first paper's study, simulated, for the analyses, and one for the crowd."""
+    launch(site, images=600, slug="paper", vocabularies=vocabularies(5, 5))
+    site.run("study", "simulate", "paper")
+    design = {"kind": "everyone", "raters": raters, "subset_size": answers}
+    return Crowd(site.port, launch(site, images=answers, design=design))
+
+
+def measure(site: Site, crowd: Crowd, answers: int) -> str:
+    """The cells of a row of the table."""
+    before, raters, stop = stored_visits(site), len(crowd.raters), threading.Event()
+    for rater in crowd.raters:
+        rater.insist("start", {})
+    with api_client(site) as api, ThreadPoolExecutor(raters + 1) as pool:
+        analyses = pool.submit(keep_analysing, api, stop)
+        began = time.monotonic() + 1
+        firsts = [began + PACE_SECONDS * number / raters for number in range(raters)]
+        try:
+            delays = np.concatenate(list(pool.map(rate, crowd.raters, firsts, [answers] * raters)))
+        finally:
+            stop.set()
+    site.kill(children=True)
+    stored, expected = stored_visits(site), sorted(before + crowd.acknowledged)
     lost = len({key for key, _ in expected} - {key for key, _ in stored})
     if not lost and stored != expected:
         raise RuntimeError("The stored visits differ from those that were sent.")
     waits = " / ".join(f"{1000 * delay:,.0f}" for delay in np.percentile(delays, [50, 95, 100]))
-    counts = f"{raters} | {len(delays):,} | {len(crowd.failures)} | {lost}"
-    return f"| {SETUPS[setup]} | {counts} | {waits} | {analyses.result()} |"
+    return f"{raters} | {len(delays):,} | {len(crowd.failures)} | {lost} | {waits} | {analyses.result()}"
 
 
 def main() -> None:
@@ -101,12 +101,16 @@ def main() -> None:
     parser.add_argument("--setup", choices=SETUPS, action="append", help="default: production")
     parser.add_argument("--raters", type=int, default=500)
     given = parser.parse_args()
+    answers = math.ceil((15 if given.quick else 300) / PACE_SECONDS)
     print(
         "| Set-up | Raters | Answers | Failed | Lost | Wait for a save, median / p95 / most (ms) | Analyses |"
     )
     print("|---|---|---|---|---|---|---|")
     for setup in given.setup or ["production"]:
-        print(measure(setup, given.raters, 15 if given.quick else 300), flush=True)
+        with ExitStack() as stack:
+            site = start(stack, setup)
+            cells = measure(site, prepare(site, given.raters, answers), answers)
+        print(f"| {SETUPS[setup]} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeVar
@@ -28,7 +29,7 @@ def address_options(command: Command) -> Command:
 @click.option("--processes", default=1, show_default=True, type=click.IntRange(1), help="Web processes.")
 def serve(host: str, port: int, processes: int) -> None:
     """Migrate and serve. The first start prints a one-time sign-in link."""
-    run_site(host=host, port=port, processes=processes)
+    run_site(host=host, port=port, processes=processes, fork=True)
 
 
 def first_sign_in(base_url: str) -> Iterable[str]:
@@ -39,41 +40,38 @@ def first_sign_in(base_url: str) -> Iterable[str]:
 
 
 def run_site(
-    *, host: str, port: int, processes: int = 1, lines: Callable[[str], Iterable[str]] = first_sign_in
+    *,
+    host: str,
+    port: int,
+    processes: int = 1,
+    fork: bool = False,
+    lines: Callable[[str], Iterable[str]] = first_sign_in,
 ) -> None:
     """Serve until stopped. `lines` gets the base URL, and is printed once the site is listening."""
     # Imports make many objects and no garbage, and looking for some takes a sixth of the start-up.
     gc.disable()
     from django.conf import settings
-    from django.db import connection
 
-    from annotation_site import servers
+    from annotation_site import server
     from annotation_site.setup import open_site
 
-    listener = servers.listen(host, port)
+    # The API framework would import this, and with it the PostgreSQL driver, for fields that no model has.
+    sys.modules["django.contrib.postgres"] = None  # type: ignore[assignment]
+    listener = server.listen(host, port)
     open_site()
-    from studies.jobs.scheduler import start_embedded_worker
-
-    base_url, *others = servers.admit_visitors(listener)
+    base_url, *others = server.admit_visitors(listener)
+    also = f" (also {', '.join(others)})" if others else ""
+    greeting = "\n".join([f"Raterlab is at {base_url}{also}", *lines(base_url)])
+    gc.freeze()
+    gc.enable()
 
     def ready() -> None:
-        gc.freeze()
-        gc.enable()
-        also = f" (also {', '.join(others)})" if others else ""
-        click.echo("\n".join([f"Raterlab is at {base_url}{also}", *lines(base_url)]))
+        click.echo(greeting)
         click.echo(f"Data folder: {settings.DATA_DIR}. Stop with Ctrl+C.", err=True)
-        connection.close()
         if settings.REDIS_URL:
             click.echo("With REDIS_URL, jobs need `raterlab worker` and `raterlab scheduler`.", err=True)
-        else:
-            start_embedded_worker()
 
-    if processes == 1:
-        servers.serve_here(listener, ready)
-    else:
-        servers.serve_in_processes(listener, ready, processes=processes)
-    # Python would wait here for a running job. Its row outlives us, and the next start takes it up.
-    os._exit(0)
+    server.serve(listener, ready, processes=processes, fork=fork)
 
 
 alive_option = click.option(
@@ -88,14 +86,13 @@ def worker(processes: int | None, alive_file: Path | None) -> None:
     """Run jobs announced through REDIS_URL."""
     _open_with_redis()
     from celery.signals import heartbeat_sent, setup_logging
-    from django.db import connection
 
     from annotation_site.celery import app
+    from annotation_site.setup import close_database
+    from studies.jobs.children import give_way
 
-    # The pool's processes are forked from this one, and must not inherit its connections.
-    connection.close()
-    if close_pool := getattr(connection, "close_pool", None):
-        close_pool()
+    close_database()
+    give_way()
     # A receiver tells Celery that logging is set up already.
     setup_logging.connect(lambda **_: None, weak=False)
     if alive_file:

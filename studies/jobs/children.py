@@ -61,8 +61,15 @@ def die_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def give_way() -> None:
+    """Where jobs and the web server share cores, raters come first."""
+    if hasattr(os, "nice"):
+        os.nice(5)
+
+
 def _work(pipe: Connection) -> None:
     die_with_parent()
+    give_way()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     django.setup()
     from studies.jobs.running import attempt

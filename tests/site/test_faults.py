@@ -225,6 +225,7 @@ def test_answers_are_saved_while_the_media_store_fails(setup, crowd):
     try:
         with setup.site.client() as client:
             assert client.get(image).status_code == 503
+        assert "GET /r/***/images/1/0: A stored file" in setup.site.log
         assert "media store" in setup.ended(setup.enqueue("store.step(size=1)"))["reason"]
     finally:
         media.unlink()

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from annotation_site.servers import admit_visitors
+from annotation_site.server import admit_visitors
 from studies import limits
 from tests.support.scripted import ScriptedRater, launch
 from tests.support.services import S3
@@ -47,10 +47,9 @@ def test_only_the_first_start_prints_a_link_and_a_restart_keeps_the_session(site
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("processes", [1, 2])
-def test_behind_a_tls_proxy_forms_work_and_cookies_are_secure(tmp_path, processes):
+def test_behind_a_tls_proxy_forms_work_and_cookies_are_secure(tmp_path):
     with Site(tmp_path, RATERLAB_URL=PUBLIC) as site:
-        site.serve("--processes", processes)
+        site.serve()
         link, host = sign_in_link(site), {"Host": "rate.example.org"}
         assert f"{PUBLIC}{link}" in site.log
         with site.client(headers=host) as plain:
@@ -86,9 +85,8 @@ def test_answers_are_saved_while_s3_is_down(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("processes", [1, 2])
-def test_an_oversized_upload_is_refused_before_it_is_sent(site, processes):
-    site.serve("--processes", processes)
+def test_an_oversized_upload_is_refused_before_it_is_sent(site):
+    site.serve()
     head = f"POST /files/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: {limits.UPLOAD_BYTES + 1}\r\n\r\n"
     with socket.create_connection(("127.0.0.1", site.port), timeout=60) as connection:
         connection.sendall(head.encode())

@@ -25,6 +25,7 @@ from tests.support.services import free_port
 from tests.support.waiting import wait_for
 
 ROOT = Path(__file__).resolve().parents[2]
+GREETING = "Raterlab is at"
 RATERLAB = (sys.executable, "-m", "annotation_site")
 # Without a bytecode cache each of the many processes would take seconds to start.
 NOT_INHERITED = ("RATERLAB_", "DATABASE_URL", "REDIS_URL", "DJANGO_", "AWS_", "PYTHONDONTWRITEBYTECODE")
@@ -81,12 +82,15 @@ class Site:
         return process
 
     def serve(self, *options, command="serve"):
-        """Returns once /healthz answers."""
+        """Returns once the greeting is printed and /healthz answers."""
+        (self.folder / "log").touch()
+        earlier = self.log.count(GREETING)
         self.server = self.start(command, *options, "--port", self.port)
         wait_for(
             lambda: self.server.poll() is not None or self.healthy(), seconds=240, explain=lambda: self.log
         )
         assert self.server.poll() is None, self.log
+        wait_for(lambda: self.log.count(GREETING) > earlier, explain=lambda: self.log)
         return self.server
 
     def kill(self, process=None, *, children=False):

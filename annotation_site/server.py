@@ -1,9 +1,10 @@
-"""The two web servers: waitress in this process, or granian in several."""
+"""The web server, granian, and the address at which it listens."""
 
 import os
-import signal
 import socket
 import sys
+import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from ipaddress import ip_address
@@ -12,11 +13,12 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.urls import get_resolver
 
-from studies import limits
+from annotation_site.setup import close_database
 from studies.errors import InputError
 from studies.jobs.children import die_with_parent
 
-THREADS = 8
+# A slow upload or download holds a thread, so there are many more than can compute at once.
+THREADS = 32
 CONNECTIONS = 4000
 
 
@@ -43,34 +45,15 @@ def admit_visitors(listener: socket.socket) -> list[str]:
     return [f"http://{one}:{port}" for one in hosts]
 
 
-def serve_here(listener: socket.socket, ready: Callable[[], None]) -> None:
-    from waitress import create_server
+def serve(listener: socket.socket, ready: Callable[[], None], *, processes: int, fork: bool) -> None:
+    """Until interrupted. This process only watches over the web processes, and replaces any that dies.
 
-    server = create_server(
-        _application(),
-        sockets=[listener],
-        threads=THREADS,
-        backlog=CONNECTIONS,
-        connection_limit=_connection_limit(),
-        asyncore_use_poll=True,
-        max_request_body_size=limits.UPLOAD_BYTES,
-        # Django reads X-Forwarded-Proto, and only when RATERLAB_URL says that there is a proxy.
-        clear_untrusted_proxy_headers=False,
-        ident="",
-    )
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    ready()
-    server.run()
-
-
-def serve_in_processes(listener: socket.socket, ready: Callable[[], None], *, processes: int) -> None:
-    import multiprocessing
-
+    `fork` is safe only where no library has started threads yet, as converting an image or drawing does.
+    """
     from granian import Granian
     from granian.constants import Interfaces
+    from granian.server.mp import WorkerProcess
 
-    # A fork would share this process's database connections and threads.
-    multiprocessing.set_start_method("spawn", force=True)
     host, port = listener.getsockname()[:2]
     listener.close()
     server = Granian(
@@ -83,11 +66,25 @@ def serve_in_processes(listener: socket.socket, ready: Callable[[], None], *, pr
         backlog=CONNECTIONS,
         backpressure=_connection_limit(),
         respawn_failed_workers=True,
-        workers_kill_timeout=5,
+        workers_kill_timeout=2,
         log_enabled=False,
     )
-    server.on_startup(ready)
-    server.serve(target_loader=_application_in_child, wrap_loader=False)
+    if fork and sys.platform == "linux":
+        # Forked processes find everything loaded, which halves the start-up. granian has no option for it.
+        _application()
+        WorkerProcess._spawn_method = "fork"
+    close_database()
+    threading.Thread(target=_when_listening, args=(host, port, ready), daemon=True).start()
+    server.serve(target_loader=_web_process, wrap_loader=False)
+
+
+def _when_listening(host: str, port: int, ready: Callable[[], None]) -> None:
+    own = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    while True:
+        time.sleep(0.05)
+        with suppress(OSError), socket.create_connection((own, port)):
+            break
+    ready()
 
 
 def _application() -> WSGIHandler:
@@ -98,15 +95,20 @@ def _application() -> WSGIHandler:
     return application
 
 
-def _application_in_child() -> WSGIHandler:
+def _web_process() -> WSGIHandler:
     die_with_parent()
-    return _application()
+    application = _application()
+    if not settings.REDIS_URL:
+        from studies.jobs.scheduler import start_embedded_worker
+
+        start_embedded_worker()
+    return application
 
 
 def _connection_limit() -> int:
     """Each rater keeps connections open, and systems allow as few as 256 files until asked for more."""
     if sys.platform == "win32":
-        return 500  # Windows cannot select on more than 512 sockets.
+        return CONNECTIONS
     import resource
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
