@@ -53,6 +53,14 @@ def test_two_figures_share_the_paragraphs_between_them():
     assert [row.unit for row in rows] == ["a", "b"]
 
 
+def test_a_figure_left_without_a_paragraph_repeats_one_that_refers_to_it():
+    figures = "".join(figure(name, f"Fig. {number}") for number, name in enumerate("abc", 1))
+    source = book(f"<p>Compare Figs. 1 and 2.</p>{figures}")
+    assert [(row.name, row.image) for row in source.rows + source.repeats] == [
+        ("p1", "images/a.png"), ("p1+b", "images/b.png"),
+    ]  # fmt: skip
+
+
 def test_without_figures_each_paragraph_is_its_own_unit():
     assert [row.unit for row in book("<p>One.</p><p>Two.</p>").rows] == ["p1", "p2"]
 
@@ -181,8 +189,7 @@ def test_marking_up_encloses_each_sentence_and_changes_no_text(prose):
 def test_the_real_book_gives_its_figures_their_paragraphs(reference_data):
     rows = read_tei(reference_data / "tei" / "book.xml")
     images = {row.unit: row.image for row in rows if row.unit}
-    # Figures 28 and 29 stand in one long paragraph, which can only go to one of them.
-    assert images.keys() == {f"fig{number}" for number in range(1, 33)} - {"fig28"}
+    assert images.keys() == {f"fig{number}" for number in range(1, 33)}
     assert all((reference_data / "tei" / image).is_file() for image in images.values())
     assert next(row.unit for row in rows if "Our figure 2 is from the handle" in row.text) == "fig2"
 

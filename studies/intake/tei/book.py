@@ -8,10 +8,11 @@ from studies import limits
 from studies.errors import InputError
 from studies.intake.items import ItemRow
 from studies.intake.tables.grid import decode
-from studies.intake.tei.figures import Figure, Paragraph, caption_of, image_of, tie
+from studies.intake.tei.figures import Figure, Paragraph, caption_of, image_of, left_out, tie
 from studies.intake.tei.prose import text_of
 from studies.intake.tei.tree import Element, parse
 
+CAPTION, TIED_BY = "caption", "tied by"
 _NOT_PROSE = frozenset({"note", "argument", "figure", "epigraph", "front", "back"})
 _SECTION = re.compile(r"div\d?")
 
@@ -22,6 +23,8 @@ class Book:
     rows: list[ItemRow]
     elements: dict[str, Element]
     """Each row's `p`, by the row's name."""
+    repeats: list[ItemRow]
+    """Paragraphs once more, each beside a figure that it refers to and that would otherwise have none."""
 
 
 def read_book(name: str, data: bytes) -> Book:
@@ -46,21 +49,23 @@ def read_book(name: str, data: bytes) -> Book:
     if len(paragraphs) > limits.ITEMS:
         raise InputError(f"{name} has more than {limits.ITEMS:,} paragraphs. Split it into several studies.")
     ties = tie(paragraphs, figures)
-    rows, elements = [], {}
-    for paragraph, own in zip(paragraphs, _names(paragraphs), strict=True):
-        figure, how = ties.get(paragraph, (None, ""))
-        elements[own] = paragraph.element
-        rows.append(
-            ItemRow(
-                name=own,
-                unit=figure.unit if figure else "" if ties else own,
-                image=figure.image if figure else "",
-                text=paragraph.text,
-                size="paragraph",
-                metadata={"caption": figure.caption, "tied by": how} if figure else {},
-            )
-        )
-    return Book(tree.source, rows, elements)
+    names = dict(zip(paragraphs, _names(paragraphs), strict=True))
+    rows = [
+        _beside(*ties[paragraph], name=name, text=paragraph.text)
+        if paragraph in ties
+        else ItemRow(name=name, unit="" if ties else name, text=paragraph.text, size="paragraph")
+        for paragraph, name in names.items()
+    ]
+    repeats = [
+        _beside(figure, "reference", name=f"{names[paragraph]}+{figure.unit}", text=paragraph.text)
+        for figure, paragraph in left_out(paragraphs, figures, ties).items()
+    ]
+    return Book(tree.source, rows, {name: paragraph.element for paragraph, name in names.items()}, repeats)
+
+
+def _beside(figure: Figure, how: str, *, name: str, text: str) -> ItemRow:
+    metadata = {CAPTION: figure.caption, TIED_BY: how}
+    return ItemRow(name, figure.unit, figure.image, text, size="paragraph", metadata=metadata)
 
 
 def _parts(

@@ -13,7 +13,9 @@ from studies.intake.archives import leaves_folder
 from studies.intake.tei.prose import text_of
 from studies.intake.tei.tree import Element
 
-_MENTION = re.compile(r"\b(?:fig(?:ure|ura)?s?|abb(?:ildung)?|afb)\.? ?(\d+(?:[.-]\d+)?)", re.IGNORECASE)
+_NUMBER = r"\d+(?:[.-]\d+)?"
+_MENTION = re.compile(rf"\b(?:fig(?:ure|ura)?s?|abb(?:ildung)?|afb)\.? ?({_NUMBER})", re.IGNORECASE)
+_LISTED = re.compile(rf"\bfig(?:ure)?s\.? ?((?:{_NUMBER}(?:,? and |, | & ))+{_NUMBER})", re.IGNORECASE)
 _REND = re.compile(r"\bimage\(([^)]+)\)")
 
 
@@ -81,6 +83,15 @@ def tie(paragraphs: list[Paragraph], figures: list[Figure]) -> dict[Paragraph, t
     return ties
 
 
+def left_out(
+    paragraphs: list[Paragraph], figures: list[Figure], ties: dict[Paragraph, tuple[Figure, str]]
+) -> dict[Figure, Paragraph]:
+    """The figures that `tie` could give no paragraph, each with the nearest one that refers to it."""
+    served = {figure for figure, _ in ties.values()}
+    references = sorted(_references(paragraphs, figures), key=lambda pair: -_distance(*pair))
+    return {figure: paragraph for paragraph, figure in references if figure not in served}
+
+
 def _references(paragraphs: list[Paragraph], figures: list[Figure]) -> Iterator[tuple[Paragraph, Figure]]:
     """By `ref` and `ptr`, and by words such as “Fig. 3”, which mean the nearest figure of that number."""
     by_id = {figure.element.attributes.get("id"): figure for figure in figures}
@@ -91,7 +102,8 @@ def _references(paragraphs: list[Paragraph], figures: list[Figure]) -> Iterator[
         by_number.setdefault(number, []).append(figure)
     for paragraph in paragraphs:
         yield from ((paragraph, by_id[target]) for target in _targets(paragraph.element) if target in by_id)
-        for number in _MENTION.findall(paragraph.text):
+        listed = re.findall(_NUMBER, " ".join(_LISTED.findall(paragraph.text)))
+        for number in _MENTION.findall(paragraph.text) + listed:
             if number in by_number:
                 yield paragraph, min(by_number[number], key=partial(_distance, paragraph))
 
