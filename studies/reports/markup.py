@@ -62,9 +62,10 @@ def mark_up_study(analysis: Analysis) -> MarkedBook:
 
 
 def mark_of(spec: Spec, beliefs: Beliefs, *, simulated: bool = False) -> Mark:
-    chosen = [
-        concept for concepts in spec.concepts_by_vocabulary for concept in _chosen(spec, concepts, beliefs)
-    ]
+    # Only a rotation asks about each vocabulary by itself.
+    everything = [tuple(range(len(spec.concepts)))]
+    asked = spec.concepts_by_vocabulary if spec.design.kind == "rotation" else everything
+    chosen = [concept for together in asked for concept in _chosen(spec, together, beliefs)]
     if chosen:
         probabilities = tuple(beliefs[concept].probability for concept in chosen)
         sources = [beliefs[concept].source for concept in chosen]

@@ -15,6 +15,7 @@ from studies.rating.launch import launch_study
 from studies.rating.simulate import simulate
 from studies.reports.markup import Belief, mark_of, mark_up_study
 from tests.support.jobs import finish_jobs
+from tests.support.pictures import vocabularies
 
 CONCEPTS = [
     {"name": "Image Content", "expected_prevalence": 0.5},
@@ -44,6 +45,14 @@ def test_a_mark_keeps_the_rules_that_the_raters_had(limit, probabilities, concep
     )
     beliefs = {index: Belief(probability, "predicted") for index, probability in enumerate(probabilities)}
     assert mark_of(spec, beliefs) == Mark(concepts, "predicted", stated)
+
+
+@pytest.mark.parametrize(("kind", "concepts"), [("everyone", ("A2",)), ("rotation", ("A2", "B1"))])
+def test_a_label_limit_spans_the_vocabularies_that_were_asked_together(kind, concepts):
+    design = {"kind": kind, "labels": "one"}
+    spec = parse_spec({"title": "A", "design": design, "vocabularies": vocabularies(2, 2)})
+    beliefs = {index: Belief(share, "consensus") for index, share in enumerate([0.1, 0.9, 0.2, 0.1])}
+    assert mark_of(spec, beliefs).concepts == concepts
 
 
 @pytest.fixture
