@@ -10,10 +10,14 @@ from studies.csv_text import csv_chunks
 from studies.design.access import Visitor, log
 from studies.design.models import Seat, Study
 from studies.errors import InputError
-from studies.rating.models import Rater
+from studies.rating.models import Rater, State
 
 SIMULATED_PREFIX = "simulated-"
 DROPPED_OUT = "Did not finish; the seat went to a replacement."
+REPLACED_AFTER: dict[str, str] = {
+    State.FINISHED: "Finished, but the seat went to a replacement.",
+    State.FAILED_TRAINING: "Did not pass the training; the seat went to a replacement.",
+}
 
 
 def new_rater(*, study: Study, seat: Seat, turn: int = 1) -> Rater:
@@ -40,12 +44,14 @@ def links_csv(study: Study, base_url: str) -> Iterator[str]:
     )
 
 
-def replace_rater(*, rater: Rater, actor: Visitor | None = None, reason: str = DROPPED_OUT) -> Rater:
+def replace_rater(*, rater: Rater, actor: Visitor | None = None, reason: str = "") -> Rater:
     """Give the seat to a new rater, with a new link. Answers so far are kept, and left out until included."""
     with transaction.atomic():
         if not Rater.objects.filter(pk=rater.pk, replaced=False).update(replaced=True):
             raise InputError(f"The seat of {rater.name} has already gone to a replacement.")
-        Rater.objects.filter(pk=rater.pk, exclusion="").update(exclusion=reason)
+        counted = Rater.objects.filter(pk=rater.pk, exclusion="")
+        for state in counted.values_list("state", flat=True):
+            counted.update(exclusion=reason or REPLACED_AFTER.get(state, DROPPED_OUT))
         successor = new_rater(study=rater.study, seat=rater.seat, turn=rater.seat.raters.count() + 1)
         successor.save()
         log(study=rater.study, actor=actor, action=f"replaced {rater.name} with {successor.name}")

@@ -56,10 +56,12 @@ def simulate(
     """Fill every unfinished seat but those in `leave`, and mark the study as simulated for good.
 
     Without `clarity`, an item shows what its gold answer says, or each concept with its expected prevalence.
-    The seed alone fixes that, so a later round meets the same truth.
+    The study's own seed fixes that and `seed` only the raters, so every later round meets the same truth.
     """
+    if unknown := set(leave) - set(study.seats.values_list("number", flat=True)):
+        raise InputError(f"There is no seat {min(unknown)} to leave. `raterlab study links` lists the seats.")
     _mark_simulated(study, actor)
-    truth = _truth(study, np.random.default_rng([seed, 0]), clarity)
+    truth = _truth(study, np.random.default_rng([study.spec.seed, 0]), clarity)
     unfinished = current_raters(study).filter(state__in=(State.WAITING, State.STARTED))
     raters = list(unfinished.exclude(seat__number__in=leave))
     for done, rater in enumerate(raters, 1):

@@ -83,6 +83,23 @@ def test_the_same_seed_simulates_the_same_answers(make_study):
     assert answers(1) == answers(1) != answers(2)
 
 
+def test_every_simulation_of_a_study_meets_the_same_truth(make_study):
+    study = make_study()
+    with pytest.raises(InputError, match="no seat 9"):
+        simulate(study=study, leave=[9])
+    first = simulate(study=study, seed=1, leave=[8])
+    assert first.clarity.any()
+    assert (simulate(study=study, seed=2).clarity == first.clarity).all()
+
+
+def test_the_reason_for_a_replacement_is_true(make_study):
+    study = make_study()
+    simulate(study=study)
+    finished = study.raters.first()
+    roster.replace_rater(rater=finished)
+    assert finished.exclusion.startswith("Finished")
+
+
 def test_simulated_raters_keep_label_limits_and_find_what_is_there(make_study):
     (vocabulary,) = vocabularies(3)
     vocabulary["concepts"][2]["exclusive"] = True
