@@ -66,6 +66,7 @@ def test_analysing_the_export_gives_the_studys_own_numbers(site):
         (("plan", "name"), "Did you mean names?"),
         (("launch", "names"), "already been launched"),
         (("create", "missing.toml"), "missing.toml"),
+        (("download", "names", "-o", "nowhere/names.zip"), "cannot be written"),
         (("report", "names", "-o", "report.doc"), ".html"),
     ],
 )

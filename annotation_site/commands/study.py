@@ -6,11 +6,12 @@ import sys
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 import click
 
 from studies.errors import InputError
+from studies.reports.text import counted
 
 if TYPE_CHECKING:
     from studies.design.models import Study
@@ -79,7 +80,7 @@ def create(file: Path) -> None:
         note(line)
     if len(imported.refused) > MOST_REFUSALS:
         note(f"… and {len(imported.refused) - MOST_REFUSALS:,} more were left out.")
-    note(f"Created “{made.title}” with {imported.added:,} items.")
+    note(f"Created “{made.title}” with {counted(imported.added, 'item')}.")
     if imported.added:
         _describe(made)
         note(f"Next: raterlab study launch {made.slug}")
@@ -90,7 +91,9 @@ def _describe(draft: Study) -> None:
     from studies.design.seats import outline_of
 
     outline = outline_of(draft)
-    note(f"{len(outline.seats):,} seats of {outline.items_per_seat} items, {outline.minutes:.0f} min each.")
+    note(f"Units in the design: {outline.units:,}. Unused: {outline.unused_units:,}.")
+    work = f"{outline.items_per_seat}, in {outline.minutes:.0f} min"
+    note(f"Seats: {len(outline.seats):,}. Items for each: {work}.")
     for heading, lines in (
         ("Balanced", outline.balanced),
         ("Confounded", outline.confounded),
@@ -119,7 +122,9 @@ def launch(slug: str) -> None:
     from studies.rating.launch import launch_study
 
     balance = launch_study(study=found)
-    note(f"Launched with {found.seats.count():,} seats. {balance}\nNext: raterlab study links {slug}")
+    note(
+        f"Launched with {counted(found.seats.count(), 'seat')}. {balance}\nNext: raterlab study links {slug}"
+    )
 
 
 @study.command()
@@ -199,15 +204,25 @@ def report(slug: str, out: Path) -> None:
 @study.command()
 @click.argument("slug")
 @click.option(
-    "-o", "--out", type=click.File("wb"), required=True, help="A .zip with the items, or a .toml alone."
+    "-o",
+    "--out",
+    type=click.Path(path_type=Path),
+    required=True,
+    help="A .zip with the items, or a .toml alone.",
 )
-def download(slug: str, out: IO[bytes]) -> None:
+def download(slug: str, out: Path) -> None:
     """Write the study as a study file, which `create` reads."""
+    if out.suffix.lower() not in (".zip", ".toml"):
+        raise InputError(f"{out}: end the name in .zip, or in .toml for the settings alone.")
     found = _find(slug)
     from studies.design.studyfile import study_toml, write_study_zip
 
-    if out.name.lower().endswith(".zip"):
-        write_study_zip(found, out)
-    else:
-        out.write(study_toml(found).encode())
+    try:
+        with out.open("wb") as file:
+            if out.suffix.lower() == ".zip":
+                write_study_zip(found, file)
+            else:
+                file.write(study_toml(found).encode())
+    except OSError as error:
+        raise InputError(f"{out} cannot be written: {error.strerror}. Choose another place.") from None
     _log_download(found, "the study file")

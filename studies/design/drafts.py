@@ -17,7 +17,7 @@ from studies.design.access import Visitor, log
 from studies.design.freeze import changing_items
 from studies.design.items import batches
 from studies.design.models import Item, Membership, Role, Stage, Study
-from studies.design.passages import cut_sentences
+from studies.design.passages import cut_sentences, drop_sentences
 from studies.design.spec import Spec
 from studies.design.wording import corrections, renamed_concepts
 from studies.errors import InputError
@@ -76,6 +76,8 @@ def update_spec(*, study: Study, spec: Spec, actor: Visitor | None = None) -> No
         if new != current.spec:
             if current.is_draft:
                 log(study=study, actor=actor, action="changed the settings")
+                if new.language != current.spec.language:
+                    drop_sentences(study=study)
             else:
                 detail = "\n".join(corrections(current.spec, new))
                 log(study=study, actor=actor, action="corrected wording", detail=detail)

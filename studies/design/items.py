@@ -18,6 +18,7 @@ from studies.design.freeze import changing_items, require_draft
 from studies.design.models import Item, Study
 from studies.design.pairing import link_images
 from studies.errors import InputError
+from studies.intake.archives import without_wrapper
 from studies.intake.images import ImageFile, convert_image, find_images, is_image_name
 
 T = TypeVar("T")
@@ -45,11 +46,21 @@ def check_room(study: Study, more: int) -> None:
 
 
 def import_images(
-    *, study: Study, path: Path, actor: Visitor | None = None, progress: Progress | None = None
+    *,
+    study: Study,
+    path: Path,
+    actor: Visitor | None = None,
+    progress: Progress | None = None,
+    is_only_source: bool = False,
 ) -> Imported:
-    """From a folder, a zip or one file. What can be read is kept; importing again adds only what is new."""
+    """From a folder, a zip or one file. What can be read is kept; importing again adds only what is new.
+
+    Where more may follow, a zipped folder's name stays in the items' names, to tell them from the next one's.
+    """
     require_draft(study)
     files = find_images(path)
+    if is_only_source:
+        files = without_wrapper(path, files)
     check_room(study, len(files))
     result, done = Imported(), 0
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
@@ -119,8 +130,11 @@ def remove_items(*, study: Study, ids: Iterable[int] | None = None, actor: Visit
     removed = 0
     for batch in batches(list(study.items.values_list("id", flat=True) if ids is None else ids)):
         with changing_items(study):
-            items = list(study.items.filter(id__in=batch).only("study", "digest", "image", "original"))
-            study.items.filter(id__in=batch).delete()
+            chosen = study.items.filter(id__in=batch)
+            items = list(chosen.only("study", "digest", "image", "original", "paragraph"))
+            chosen.delete()
+            # A paragraph goes with its last sentence, or it would be cut again.
+            study.items.filter(id__in={item.paragraph_id for item in items}, sentences=None).delete()
         _delete_files(study, items)
         removed += len(items)
     if ids is None and study.tei:

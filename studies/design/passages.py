@@ -57,28 +57,26 @@ def _import_rows(
     study: Study, rows: Sequence[ItemRow], actor: Visitor | None, *, book: bool = False
 ) -> Imported:
     check_room(study, sum(bool(row.text) for row in rows))
-    result, finder = Imported(), ImageFinder(study)
-    for batch in batches(rows):
-        names = [row.name if row.text else finder.find(row.image or row.name) or row.name for row in batch]
+    result = Imported()
+    for batch in batches(list(_by_item(study, rows).items())):
         with changing_items(study):
-            known = {item.name: item for item in study.items.filter(name__in=names)}
+            known = {item.name: item for item in study.items.filter(name__in=[name for name, _ in batch])}
+            reworded = [known[n].pk for n, row in batch if n in known and row.text not in ("", known[n].text)]
             changed = []
-            for name, row in zip(names, batch, strict=True):
+            for name, row in batch:
                 if max(len(name), len(row.unit), len(row.image)) > NAME_LENGTH:
                     result.refused.append(f"{name[:60]}… has a name of over {NAME_LENGTH} characters.")
                 elif name in known or row.text:
                     changed.append(_apply(row, known.get(name) or Item(study=study, name=name), book=book))
                 else:
                     result.refused.append(f"{name} has no text, and no image has this name.")
-            # Sentences are cut anew from the paragraphs as they now are.
-            study.items.filter(paragraph__in=[item.pk for item in changed if item.pk]).delete()
-            result.updated += sum(bool(item.pk) for item in changed)
-            result.added += sum(not item.pk for item in changed)
-            for item in changed:
-                item.pk = None
-            Item.objects.bulk_create(
-                changed, update_conflicts=True, unique_fields=["study", "name"], update_fields=ROW_FIELDS
-            )
+            kept = {item.pk: item for item in changed if item.pk}
+            result.updated += len(kept)
+            result.added += len(changed) - len(kept)
+            _upsert(changed)
+            # A paragraph with a new text is cut anew. Other sentences keep their gold answers.
+            study.items.filter(paragraph__in=reworded).delete()
+            _upsert([_follow(one, kept[one.paragraph_id]) for one in study.items.filter(paragraph__in=kept)])
     link_images(study=study)
     cut_sentences(study=study)
     log(
@@ -87,6 +85,39 @@ def _import_rows(
         action=f"added {result.added:,} passages and updated {result.updated:,} items",
     )
     return result
+
+
+def _by_item(study: Study, rows: Sequence[ItemRow]) -> dict[str, ItemRow]:
+    """Each row under the name of its item. A row without text means the passage of that name, or an image."""
+    finder = ImageFinder(study)
+    passages = set(study.items.exclude(text="").values_list("name", flat=True))
+    found: dict[str, ItemRow] = {}
+    for row in rows:
+        is_passage = row.text or row.name in passages
+        name = row.name if is_passage else finder.find(row.image or row.name) or row.name
+        if (earlier := found.setdefault(name, row)) is not row:
+            raise InputError(
+                f"The rows “{earlier.name}” and “{row.name}” both mean the image {name}. Give it one row."
+            )
+    return found
+
+
+def _upsert(items: list[Item]) -> None:
+    for item in items:
+        item.pk = None
+    Item.objects.bulk_create(
+        items, update_conflicts=True, unique_fields=["study", "name"], update_fields=ROW_FIELDS
+    )
+
+
+def _follow(sentence: Item, paragraph: Item) -> Item:
+    """A sentence is in its paragraph's unit, and the only sentence has its paragraph's gold answer."""
+    for name in ("unit", *IMAGE_FIELDS):
+        setattr(sentence, name, getattr(paragraph, name))
+    sentence.metadata = sentence.metadata | paragraph.metadata
+    if sentence.text == paragraph.text and paragraph.gold is not None:
+        sentence.gold = paragraph.gold
+    return sentence
 
 
 def _apply(row: ItemRow, item: Item, *, book: bool) -> Item:
@@ -131,6 +162,12 @@ def cut_sentences(*, study: Study) -> None:
         check_room(study, len(sentences))
         with changing_items(study):
             Item.objects.bulk_create(sentences, ignore_conflicts=True)
+
+
+def drop_sentences(*, study: Study) -> None:
+    """Make the paragraphs whole again, to be cut by other rules."""
+    with changing_items(study):
+        study.items.filter(paragraph__isnull=False).delete()
 
 
 def _as_row(paragraph: Item) -> ItemRow:

@@ -50,9 +50,14 @@ def check_ready(study: Study) -> Outline:
     """Raises InputError with the first thing that stands in the way of a launch."""
     outline = outline_of(study)
     if waiting := awaiting_image(study).exclude(unit="").first():
+        mend = (
+            "not have, or has twice under that name. Add it, or pair the passage with another."
+            if study.items.exclude(image="").exists()
+            else 'not have. Add the images; a study file names their folder as images = "…".'
+        )
         raise InputError(
             f"The passage {waiting.name} belongs with the image {waiting.image_name}, which the study does "
-            "not have, or has twice under that name. Add it, or pair the passage with another.",
+            + mend,
             field="items",
         )
     concepts = {concept.name for concept in study.spec.concepts}

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
-from pydantic.functional_validators import AfterValidator
+from pydantic.functional_validators import AfterValidator, BeforeValidator
 
 from studies import limits
 from studies.design.spec_errors import explain
@@ -50,9 +50,16 @@ class Concept(Section):
     exclusive: bool = Field(False, description="Ticking it excludes all others, as for 'Other'.")
 
 
+def _bare_names(concepts: object) -> object:
+    """`["Cat", "Dog"]` is short for concepts that have only a name."""
+    if not isinstance(concepts, list):
+        return concepts
+    return [{"name": one} if isinstance(one, str) else one for one in concepts]
+
+
 class Vocabulary(Section):
     name: Name
-    concepts: tuple[Concept, ...] = ()
+    concepts: Annotated[tuple[Concept, ...], BeforeValidator(_bare_names)] = ()
 
 
 class Items(Section):

@@ -36,7 +36,11 @@ def _reason(kind: str, message: str, keys: Path) -> str:
     if kind == "string_pattern_mismatch":
         return _PATTERNS[keys[-1]]
     if kind == "tuple_type":
-        return "should be a list."
+        return f"should be a list. Write it in [ ], or head each of its tables with [[{'.'.join(keys)}]]."
+    if kind == "string_type":
+        return "should be text. Put it in quotation marks."
+    if kind == "int_type":
+        return "should be a whole number, without quotation marks."
     if kind == "model_type":
         return "should be a table of keys and values."
     return message.removeprefix("Value error, ").removeprefix("Input ") + "."

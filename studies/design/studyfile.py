@@ -22,15 +22,25 @@ from studies.design.seats import check_ready
 from studies.design.spec import Items, Spec, parse_spec
 from studies.errors import InputError
 from studies.intake.archives import leaves_folder, list_files
+from studies.intake.items import ItemRow, split_sentences
+from studies.intake.tei import read_book
 
 STUDY_FILE, IMAGES, TABLE, BOOK = "study.toml", "images", "items.jsonl", "book.xml"
+_SLIPS = {
+    r"[=\[,]\s*[“”„‘’]": 'Use straight quotation marks ("), not curly ones.',
+    r'"[^"]*\\': "Write a path with / between its folders, or put it in 'single quotes'.",
+    r"=\s*(True|False|TRUE|FALSE|[Yy]es|[Nn]o)\s*(#|$)": "Write true or false, in lower case.",
+    r"=\s*\d+(,\d|%)": "Write a share with a point, as in 0.25.",
+    r"=\s*(?!true|false)[^\W\d]": "Put text in quotation marks.",
+    r"^\s*\w+\s*:": "Write = between a key and its value.",
+}
 
 
 def read_study_file(path: Path) -> Spec:
     try:
         if path.stat().st_size > limits.STUDY_FILE_BYTES:
             raise InputError(f"a study file holds at most {limits.STUDY_FILE_BYTES // limits.MB} MB.")
-        spec = parse_spec(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        spec = parse_spec(tomllib.loads(text := path.read_text(encoding="utf-8-sig")))
         if unused := sorted(spec.design.model_fields_set & spec.design.unused_keys):
             raise InputError(
                 f'design.{unused[0]}: kind = "{spec.design.kind}" does not use this key. Remove it.'
@@ -40,24 +50,37 @@ def read_study_file(path: Path) -> Spec:
     except UnicodeDecodeError:
         raise InputError(f"{path.name}: a TOML file must be UTF-8. Save it in that encoding.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path.name} is not valid TOML: {error}. Correct that line.") from None
+        raise InputError(f"{path.name} is not valid TOML: {error}. {_mend(text, str(error))}") from None
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
     return spec
+
+
+def _mend(text: str, error: str) -> str:
+    """What to do about the line that TOML's message names."""
+    number = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(number[1]) - 1] if number else ""
+    for pattern, mend in _SLIPS.items():
+        if re.search(pattern, line):
+            return mend
+    return "Correct that line."
 
 
 def create_from_file(*, path: Path, progress: Progress | None = None) -> tuple[Study, Imported]:
     """For the command line, where the file may name any path. A study that could not launch is not kept."""
     if path.suffix.lower() == ".zip":
         return create_from_upload(path=path, owner=None, progress=progress)
-    spec = read_study_file(path)
+    spec, imported = read_study_file(path), Imported()
     try:
         with new_study(spec=spec, owner=None) as study:
             imported = _import_items(study, spec.items, path.parent, None, progress)
             if _paths(spec.items):
                 check_ready(study)
     except InputError as error:
-        raise InputError(f"{path.name}: {f'{error.field}: ' if error.field else ''}{error}") from None
+        # Files that were left out are often why there are too few items.
+        place, left_out = f"{error.field}: " if error.field else "", imported.refused
+        cause = f" Left out ({len(left_out):,} in all): {' '.join(left_out[:3])}" if left_out else ""
+        raise InputError(f"{path.name}: {place}{error}{cause}") from None
     return study, imported
 
 
@@ -107,7 +130,10 @@ def _import_items(
 
     steps = []
     if items.images:
-        steps.append(import_images(study=study, path=locate(items.images), actor=actor, progress=progress))
+        path = locate(items.images)
+        steps.append(
+            import_images(study=study, path=path, actor=actor, progress=progress, is_only_source=True)
+        )
     if items.tei:
         steps.append(import_tei(study=study, path=locate(items.tei), actor=actor))
     if items.table:
@@ -146,12 +172,14 @@ def write_study_zip(study: Study, file: IO[bytes]) -> None:
 
 
 def _table_rows(study: Study) -> Iterator[dict[str, object]]:
-    """What the image files alone do not say. Sentences are cut anew, and need a row only for their gold."""
+    """What the image files and the book do not say. Sentences are cut anew, and need a row only for gold."""
     with_sentences = "sentence" in study.spec.passage_sizes
+    shown = set(study.items.exclude(text="").values_list("image_name", flat=True))
     for item in study.items.order_by("id").iterator():
         if item.paragraph_id and (item.gold is None or not with_sentences):
             continue
-        if item.text or item.gold is not None or item.metadata or item.unit not in (item.name, ""):
+        usual_unit = "" if study.tei or item.name in shown else item.name
+        if item.text or item.gold is not None or item.metadata or item.unit != usual_unit:
             own = {
                 "item": item.name,
                 "unit": item.unit or NO_UNIT,
@@ -160,3 +188,18 @@ def _table_rows(study: Study) -> Iterator[dict[str, object]]:
                 "gold": "" if item.gold is None else "|".join(item.gold) or "–",
             }
             yield own | {column: value for column, value in item.metadata.items() if column not in own}
+    yield from ({"item": row.name, "unit": NO_UNIT, "text": row.text} for row in _removed(study))
+
+
+def _removed(study: Study) -> list[ItemRow]:
+    """Passages that were taken out, and that the book or the cutting of sentences would bring back."""
+    rows = []
+    if study.tei:
+        book = read_book(BOOK, media.read(study.tei))
+        rows += book.rows + book.repeats
+    if "sentence" in study.spec.passage_sizes:
+        whole = study.items.filter(size="paragraph").values_list("name", "text")
+        paragraphs = [ItemRow(name, text=text, size="paragraph") for name, text in whole]
+        rows += split_sentences(paragraphs, study.spec.language)
+    names = set(study.items.values_list("name", flat=True)) if rows else set()
+    return [row for row in rows if row.name not in names]

@@ -44,7 +44,8 @@ def corrections(old: Spec, new: Spec) -> list[str]:
     lines = []
     for path, before, after in differences(old.model_dump(), new.model_dump()):
         keys = ".".join(step for step in path if isinstance(step, str))
-        if keys not in CORRECTABLE:
+        # The language decides where sentences end.
+        if keys not in CORRECTABLE or (keys == "language" and "sentence" in old.passage_sizes):
             raise frozen(keys, field=".".join(map(str, path)))
         lines.append(f"{keys}: “{before}” became “{after}”")
     places = {concept.name: place for place, concept in enumerate(old.concepts)}

@@ -4,7 +4,7 @@ import threading
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -53,6 +53,14 @@ def list_files(path: Path) -> list[GivenFile]:
     else:
         files = [GivenFile(_text(path.name), path.stat().st_size, path.read_bytes)]
     return sorted(files, key=lambda file: file.name)
+
+
+def without_wrapper(path: Path, files: list[GivenFile]) -> list[GivenFile]:
+    """A zip of a folder gives the names that the folder gives. Zipping puts its name before them all."""
+    tops = {file.name.partition("/")[:2] for file in files}
+    if path.is_dir() or len(tops) != 1 or not next(iter(tops))[1]:
+        return files
+    return [replace(file, name=file.name.partition("/")[2]) for file in files]
 
 
 def leaves_folder(name: str) -> bool:

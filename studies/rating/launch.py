@@ -21,7 +21,7 @@ def launch_study(*, study: Study, actor: Visitor | None = None) -> Balance:
         raise InputError("The study has already been launched. Copy it to run it again.")
     check_ready(study)
     plan = plan_of(study)
-    balance = check_balance(plan)
+    balance = check_balance(plan, study.spec)
     with transaction.atomic():
         # Planning can take a while, so it is done before the lock, on a draft that must not have moved.
         current = Study.objects.select_for_update().get(pk=study.pk)

@@ -1,19 +1,16 @@
-import csv
-import io
 import zipfile
 
 import pytest
 
 from studies.design import media
 from studies.design.drafts import copy_study, delete_study, set_stage, update_spec
-from studies.design.items import import_images, remove_items, set_gold
+from studies.design.items import import_images, set_gold
 from studies.design.models import Study
-from studies.design.pairing import pair_passage
 from studies.design.passages import import_table
-from studies.design.seats import check_ready, plan_csv
-from studies.design.studyfile import create_from_file, create_from_upload, read_study_file, write_study_zip
+from studies.design.studyfile import create_from_file, create_from_upload, read_study_file
 from studies.errors import InputError
 from studies.rating.launch import launch_study
+from tests.support.drafts import plan_text, recreated, table
 from tests.support.pictures import picture, write_pictures
 
 pytestmark = pytest.mark.django_db
@@ -42,24 +39,6 @@ def study_file(tmp_path):
     return write
 
 
-def table(tmp_path, *rows):
-    with (tmp_path / "items.csv").open("w", newline="") as file:
-        csv.writer(file).writerows(rows)
-    return tmp_path / "items.csv"
-
-
-def plan_text(study):
-    return "".join(plan_csv(study))
-
-
-def recreated(study, tmp_path, owner):
-    with (tmp_path / "again.zip").open("wb") as file:
-        write_study_zip(study, file)
-    again, imported = create_from_upload(path=tmp_path / "again.zip", owner=owner)
-    assert imported.refused == []
-    return again
-
-
 def test_a_study_file_becomes_a_draft_and_keeps_the_originals(study_file):
     study, imported = create_from_file(path=study_file())
     assert (study.slug, study.stage, imported.added) == ("pets", "draft", 8)
@@ -85,6 +64,13 @@ def test_a_study_file_becomes_a_draft_and_keeps_the_originals(study_file):
         ('"Dog"', '"cat"', "More than one concept is called"),
         ("seed = 3", "seed = ", "not valid TOML.*line 3"),
         ('"images"', '"elsewhere"', "elsewhere does not exist"),
+        ('"Cat"', "“Cat”", "line 10.*straight quotation marks"),
+        ('"images"', r'"C:\Users\pictures"', "line 5.*with / between"),
+        ('"images"', "images", "line 5.*Put text in quotation marks"),
+        ("subset_size = 2", "auto_advance = True", "line 7.*lower case"),
+        ("subset_size = 2", "second_pass.share = 0,2", "line 7.*with a point"),
+        ("subset_size = 2", 'subset_size = "2"', "design.subset_size: .*without quotation marks"),
+        ("[[vocabularies]]", "[vocabularies]", r"\[\[vocabularies\]\]"),
     ],
 )
 def test_a_bad_study_file_names_file_place_and_mend_and_leaves_nothing(study_file, old, new, message):
@@ -96,6 +82,28 @@ def test_a_bad_study_file_names_file_place_and_mend_and_leaves_nothing(study_fil
 def test_a_study_file_saved_by_notepad_reads_the_same(study_file, tmp_path):
     (tmp_path / "notepad.toml").write_bytes(STUDY.replace("\n", "\r\n").encode("utf-8-sig"))
     assert read_study_file(tmp_path / "notepad.toml") == read_study_file(study_file())
+
+
+def test_concepts_may_be_bare_names(study_file):
+    short = read_study_file(study_file(STUDY.replace('{ name = "Cat" }', '"Cat"')))
+    assert short == read_study_file(study_file())
+
+
+@pytest.mark.parametrize("inside", ["", "My pictures/", "My pictures\\"])
+def test_a_zip_gives_the_plan_of_its_folder(study_file, tmp_path, inside):
+    with zipfile.ZipFile(tmp_path / "images.zip", "w") as archive:
+        archive.writestr("__MACOSX/My pictures/._img000.png", "")
+        for path in (tmp_path / "images").iterdir():
+            archive.writestr(inside + path.name, path.read_bytes())
+    zipped, _ = create_from_file(path=study_file(STUDY.replace('"images"', '"images.zip"')))
+    assert plan_text(zipped) == plan_text(create_from_file(path=study_file())[0])
+
+
+def test_too_few_items_are_blamed_on_the_files_that_were_left_out(study_file, tmp_path):
+    for number in range(3):
+        (tmp_path / "images" / f"img00{number}.png").write_text("broken")
+    with pytest.raises(InputError, match=r"only 5 are free.*Left out \(3 in all\): img000.png"):
+        create_from_file(path=study_file())
 
 
 def test_a_taken_slug_is_refused(study_file):
@@ -152,49 +160,6 @@ def test_a_downloaded_or_copied_study_has_the_same_plan(make_study, tmp_path, ow
             (["A1", "B2"], {"note": "=1+1"}),
             ([], {"note": "=1+1"}),
         ]
-
-
-@pytest.fixture
-def book(make_study, tmp_path):
-    """Two paragraphs for each of three images, judged sentence by sentence. The table comes first."""
-    study = make_study(images=0, launch=False, design={"kind": "everyone"}, items={"passage": "sentence"})
-    rows = [(f"p{n}", f"IMG00{n // 2}", f"This is part {n} of it. It has two sentences.") for n in range(6)]
-    import_table(study=study, path=table(tmp_path, ("id", "image", "text"), *rows))
-    with pytest.raises(InputError, match="belongs with the image IMG000"):
-        check_ready(study)
-    import_images(study=study, path=write_pictures(tmp_path / "images", 3))
-    return study
-
-
-def shown(study):
-    return [row["item"] for row in csv.DictReader(io.StringIO(plan_text(study))) if row["seat"] == "1"]
-
-
-def test_the_passages_of_an_image_stay_together_and_in_order(book):
-    names = shown(book)
-    units = sorted(names[start : start + 4] for start in (0, 4, 8))
-    assert units == [[f"p{n}.s1", f"p{n}.s2", f"p{n + 1}.s1", f"p{n + 1}.s2"] for n in (0, 2, 4)]
-    second = book.items.get(name="p3.s2")
-    assert (second.before, second.image_name) == ("This is part 3 of it. ", "img001.png")
-
-
-def test_a_corrected_pairing_moves_the_sentences_and_survives_a_download(book, tmp_path, owner):
-    pair_passage(study=book, passage=book.items.get(name="p0"), image=book.items.get(name="img002.png"))
-    pair_passage(study=book, passage=book.items.get(name="p2"), image=None)
-    set_gold(study=book, item=book.items.get(name="p3.s1"), concepts=["A1"])
-    names = shown(book)
-    assert "p2.s1" not in names
-    assert names[names.index("p0.s2") + 1] == "p4.s1"
-    for again in (recreated(book, tmp_path, owner), copy_study(study=book)):
-        assert plan_text(again) == plan_text(book)
-        assert again.items.get(name="p3.s1").gold == ["A1"]
-
-
-def test_removing_an_image_keeps_the_file_while_a_passage_shows_it(book):
-    remove_items(study=book, ids=[book.items.get(name="img000.png").pk])
-    assert media.read(book.items.get(name="p0").original) == picture(0)
-    remove_items(study=book)
-    assert list(media.stored_names(book)) == []
 
 
 def test_launch_freezes_items_concepts_and_plan(make_study, tmp_path):

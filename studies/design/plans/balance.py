@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studies.design.plans.types import BlockPlan, Plan, SeatPlan
+from studies.design.spec import Spec
 
 
 class Span(NamedTuple):
@@ -41,19 +42,26 @@ class Balance:
     def __str__(self) -> str:
         arms = ", ".join(f"{span} in {arm}" for arm, span in self.ratings_by_arm.items())
         detail = f": {arms}" if len(self.ratings_by_arm) > 1 else ""
-        return f"Each item and concept gets {self.ratings} ratings{detail}."
+        return f"Each item and concept gets {self.ratings} rating{'s' * (self.ratings.high > 1)}{detail}."
 
 
-def check_balance(plan: Plan) -> Balance:
-    shown: defaultdict[tuple[str, tuple[int, ...]], list[int]] = defaultdict(list)
+class _Task(NamedTuple):
+    arm: str
+    passage: str
+    concepts: tuple[int, ...]
+
+
+def check_balance(plan: Plan, spec: Spec | None = None) -> Balance:
+    """`spec` tells which conditions cut the text differently. Those rate different items, and count apart."""
+    shown: defaultdict[_Task, list[int]] = defaultdict(list)
     loads, twice = [], False
     for seat in plan:
         own: list[int] = []
         for block in _main(seat):
             rated = _rated(block)
-            shown[
-                f"“{block.condition}”" if block.condition else f"{block.mode} mode", tuple(block.concepts)
-            ] += rated
+            arm = f"“{block.condition}”" if block.condition else f"{block.mode} mode"
+            passage = spec.passage_in(block.condition) if spec else ""
+            shown[_Task(arm, passage, tuple(block.concepts))] += rated
             own += rated
         loads.append(len(own))
         twice = twice or len(set(own)) < len(own)
@@ -61,23 +69,24 @@ def check_balance(plan: Plan) -> Balance:
     first = min(map(min, shown.values()))
     width = max(map(max, shown.values())) - first + 1
     counts = {key: np.bincount(np.array(items) - first, minlength=width) for key, items in shown.items()}
-    arms = list(dict.fromkeys(arm for arm, _ in shown))
     # Concepts that are always asked together have the same counts, so one of them stands for all.
-    tasks_of: defaultdict[int, list[tuple[str, tuple[int, ...]]]] = defaultdict(list)
-    for key in counts:
-        for concept in key[1]:
-            tasks_of[concept].append(key)
-    by_arm: defaultdict[str, list[int]] = defaultdict(list)
+    tasks_of: defaultdict[tuple[str, int], list[_Task]] = defaultdict(list)
+    for task in counts:
+        for concept in task.concepts:
+            tasks_of[task.passage, concept].append(task)
+    by_arm: dict[str, list[int]] = {task.arm: [] for task in shown}
     overall: list[int] = []
     for tasks in set(map(tuple, tasks_of.values())):
+        arms = list(dict.fromkeys(task.arm for task in shown if task.passage == tasks[0].passage))
         table: NDArray[np.int64] = np.zeros((len(arms), width), dtype=np.int64)
-        for key in tasks:
-            table[arms.index(key[0])] += counts[key]
+        for task in tasks:
+            table[arms.index(task.arm)] += counts[task]
         table = table[:, table.any(axis=0)]
         overall += [table.sum(axis=0).min(), table.sum(axis=0).max()]
         for arm, row in zip(arms, table, strict=True):
             by_arm[arm] += [row.min(), row.max()]
-    return Balance(Span.of(overall), {arm: Span.of(by_arm[arm]) for arm in arms}, Span.of(loads), twice)
+    spans = {arm: Span.of(found) for arm, found in by_arm.items()}
+    return Balance(Span.of(overall), spans, Span.of(loads), twice)
 
 
 def shared_items(plan: Plan) -> Span:

@@ -40,7 +40,7 @@ def judging_seconds(concepts: int) -> float:
 
 def describe(spec: Spec, pool: Pool) -> Outline:
     seats, units = lay_out(spec, len(pool.free))
-    balance = check_balance(seats)
+    balance = check_balance(seats, spec)
     sample = pool.free[: min(units, 500)]
     per_unit = {
         size: (
@@ -130,9 +130,8 @@ def _single_concepts(seat: SeatPlan) -> tuple[int, ...]:
 
 def _unsupported(spec: Spec, balance: Balance) -> list[str]:
     found = []
-    # Conditions that cut the text differently rate different items, so their ratings do not add up.
     fewest_in_arm = min(span.low for span in balance.ratings_by_arm.values())
-    fewest = fewest_in_arm if len(spec.passage_sizes) > 1 else balance.ratings.low
+    fewest = balance.ratings.low
     if fewest < 2:
         found.append("Agreement needs at least two ratings per item.")
     if fewest < 3:

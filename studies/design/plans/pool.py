@@ -53,10 +53,13 @@ def divide(spec: Spec, stock: Stock) -> Pool:
     free = _without_examples(spec, stock)
     teaching = {spec.training.kind, *(c.training or "" for c in spec.conditions)} & {"examples", "feedback"}
     training, free = _take(spec, free, spec.training.items, gold=bool(teaching))
+    of_sentences = " A paragraph's answer does not hold for its sentences: give “p7.s1” its own."
+    hint = of_sentences if spec.items.passage == "sentence" else ""
     if len(training) < spec.training.items:
         raise InputError(
             f"Training needs {spec.training.items} items{' with a gold answer' if teaching else ''}, and "
-            f"there are {len(training)}. Add some, or use {len(training)} training items.",
+            f"there are {len(training)}. Add some, or use {len(training)} training items."
+            + (hint if teaching else ""),
             field="training.items",
         )
     if not (per_block := spec.gold.per_block):
@@ -66,7 +69,7 @@ def divide(spec: Spec, stock: Stock) -> Pool:
     if len(gold) < per_block:
         raise InputError(
             f"Each block needs {per_block} items with a gold answer, and {len(gold)} are left after "
-            f"training. Give more items a gold answer, or use per_block = {len(gold)}.",
+            f"training. Give more items a gold answer, or use per_block = {len(gold)}.{hint}",
             field="gold.per_block",
         )
     return Pool(training, gold, free)
