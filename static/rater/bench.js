@@ -102,7 +102,7 @@ export class Bench {
     const gold = this.#gold;
     const names =
       gold?.map((concept) => this.session.task.concepts[concept].name).join(", ") || "nothing ticked";
-    let [text, className] = [complaint, "wrong"];
+    let [text, className] = complaint ? [complaint, "wrong"] : [this.concepts.hint, "hint"];
     if (!complaint && gold) {
       const right = String(gold) === String(this.#ticked);
       const verdict = this.#locked ? (right ? "Correct. " : "Not quite. ") : "";

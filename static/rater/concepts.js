@@ -17,6 +17,8 @@ export function questionOf({ active, min_labels, max_labels }, task) {
 export class Concepts {
   /** @type {Map<number, HTMLInputElement>} */
   #boxes = new Map();
+  /** A concept that a rater never scrolls to would be recorded as a no. */
+  hint = "";
   /** @type {Page} */
   page = { shown: [], active: [], min_labels: 0, max_labels: null, items: [] };
 
@@ -56,6 +58,9 @@ export class Concepts {
     one("#question").replaceChildren(...questionOf(page, this.task));
     one("#bench").classList.toggle("many", page.shown.length > 10);
     one("#yes-no").hidden = !(this.task.auto_advance && page.active.length === 1);
+    const { scrollHeight, clientHeight } = one("#concepts");
+    const cutOff = page.active.length > 1 && scrollHeight > clientHeight + 8;
+    this.hint = cutOff ? `Scroll the list to see all ${page.shown.length} concepts.` : "";
     this.#boxes.get(page.active[0])?.scrollIntoView({ block: "nearest" });
   }
 

@@ -7,10 +7,11 @@ from playwright.sync_api import expect
 from studies.design.models import Study
 from studies.rating.joining import join_path
 from studies.rating.models import Rater, State, Visit
+from studies.rating.visits import record_visits
 from tests.support.chromium import QUIET, axe_violations, find_chromium
 from tests.support.pictures import vocabularies
 from tests.support.rater_page import RaterPage
-from tests.support.rating import stored
+from tests.support.rating import started, stored, visit
 
 
 def test_a_seat_from_the_join_link_to_the_completion_code(page, live_server, simple_study):
@@ -139,6 +140,26 @@ def test_forty_concepts_work_by_keyboard(page, sit, simple_study):
     assert seat.ticked() == ["A10", "A11", "A37", "A40"]
     seat.press("Enter")
     seat.item(1, 1)
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.reload()
+    expect(page.locator("#remark")).to_have_text("Scroll the list to see all 40 concepts.")
+
+
+def test_a_long_seat_of_passages_alone_resumes_and_goes_on_across_its_fetches(page, sit, simple_study):
+    study = simple_study(images=27, design={"subset_size": 27}, items={"image": "", "text": "文章です。"})
+    record_visits(rater=started(study), visits=[visit(1, position, [3]) for position in range(24)])
+    seat, rater = sit(study, begin=False)
+    seat.answer(1, 24, "1")
+    seat.answer(1, 25, "2")
+    seat.item(1, 26)
+    page.reload()
+    for position, ticked in ((26, []), (25, ["B"]), (24, ["A"]), (23, ["Other"])):
+        seat.item(1, position)
+        assert seat.ticked() == ticked
+        seat.press("ArrowLeft")
+    expect(page.locator("#passage")).to_have_text("文章です。")
+    seat.saved()
+    assert stored(rater)[23:] == [(1, 23, [3]), (1, 24, [0]), (1, 25, [1])]
 
 
 def test_a_phone_on_plain_http_rates_by_touch_without_scrolling(browser, live_server, simple_study, settings):
