@@ -47,7 +47,10 @@ class Standing:
     @classmethod
     def lock(cls, code: str) -> "Standing":
         """Call inside a transaction. SQLite needs no row lock, as its transactions write one at a time."""
-        lock = "FOR NO KEY UPDATE OF r" if connection.features.has_select_for_update else ""
+        return cls.read(code, "FOR NO KEY UPDATE OF r" if connection.features.has_select_for_update else "")
+
+    @classmethod
+    def read(cls, code: str, lock: str = "") -> "Standing":
         with connection.cursor() as cursor:
             cursor.execute(_SELECT + lock, [code])
             row = cursor.fetchone()

@@ -25,15 +25,16 @@ register_converter(Number, "number")
 register_converter(BlockNumber, "block")
 register_converter(Code, "code")
 
+_IMAGE = "images/<block:block>/<number:position>"
 _CONTENT = (
     ("", views.page, ""),
     ("items/<block:block>/<number:page>", views.items, "-items"),
-    ("images/<block:block>/<number:position>", views.image, "-image"),
     ("examples/<number:concept>/<number:place>", views.example, "-example"),
 )
 
 urlpatterns = [
     path("r/<code:code>/visits", api.Visits.as_view(), name="rate-visits"),
+    path(f"r/<code:code>/{_IMAGE}", views.rater_image, name="rate-image"),
     path("r/<code:code>/state", api.RaterState.as_view(), name="rate-state"),
     path("r/<code:code>/start", api.Start.as_view(), name="rate-start"),
     path("r/<code:code>/finish", api.Finish.as_view(), name="rate-finish"),
@@ -50,6 +51,6 @@ urlpatterns = [
             login_required(views.for_preview(view)),
             name=f"preview{name}",
         )
-        for route, view, name in _CONTENT
+        for route, view, name in (*_CONTENT, (_IMAGE, views.image, "-image"))
     ),
 ]

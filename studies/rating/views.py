@@ -18,8 +18,9 @@ from studies.design.plans.types import BlockPlan, Plan
 from studies.design.seats import plan_of
 from studies.errors import InputError
 from studies.rating import script
-from studies.rating.guessing import explains_wrong_links, rater_for
+from studies.rating.guessing import explains_wrong_links, rater_for, refuse_guess
 from studies.rating.models import Rater
+from studies.rating.standing import Standing
 
 View = Callable[..., HttpResponse]
 # Preloaded, so that the page does not discover its imports one round trip after another.
@@ -112,10 +113,30 @@ def items(request: HttpRequest, sitting: Sitting, block: int, page: int) -> Http
 
 
 def image(request: HttpRequest, sitting: Sitting, block: int, position: int) -> HttpResponse:
-    ids = sitting.block(block).items
-    if position >= len(ids):
+    return _image(Item.objects.only("image").get(pk=_item_at(sitting.block(block), position)), sitting)
+
+
+@require_safe
+@explains_wrong_links
+def rater_image(request: HttpRequest, code: str, block: int, position: int) -> HttpResponse:
+    """Asked for as often as an answer is saved, so it takes one short query."""
+    try:
+        standing = Standing.read(code)
+    except Rater.DoesNotExist:
+        refuse_guess(request)
+    item_id = _item_at(standing.course.blocks.get(block), position)
+    return image_response(Item(image=_frozen_image(standing.study_key, item_id)))
+
+
+@lru_cache(maxsize=100_000)
+def _frozen_image(study_key: Hashable, item_id: int) -> str:
+    return Item.objects.values_list("image", flat=True).get(pk=item_id)
+
+
+def _item_at(block: BlockPlan | None, position: int) -> int:
+    if block is None or position >= len(block.items):
         raise Http404
-    return _image(Item.objects.only("image").get(pk=ids[position]), sitting)
+    return block.items[position]
 
 
 def example(request: HttpRequest, sitting: Sitting, concept: int, place: int) -> HttpResponse:

@@ -146,7 +146,9 @@ def test_forty_concepts_work_by_keyboard(page, sit, simple_study):
 
 
 def test_a_long_seat_of_passages_alone_resumes_and_goes_on_across_its_fetches(page, sit, simple_study):
-    study = simple_study(images=27, design={"subset_size": 27}, items={"image": "", "text": "文章です。"})
+    study = simple_study(
+        images=27, design={"subset_size": 27}, items={"image": "", "image_name": "", "text": "文章です。"}
+    )
     record_visits(rater=started(study), visits=[visit(1, position, [3]) for position in range(24)])
     seat, rater = sit(study, begin=False)
     seat.answer(1, 24, "1")
