@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Callable
+from typing import cast
 
 from django.conf import settings
 from django.core.handlers.exception import convert_exception_to_response
@@ -57,7 +58,7 @@ class RaterShortcut:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         if not BUSY_PATH.fullmatch(request.path_info):
             return self.get_response(request)
-        response: HttpResponseBase = self.get_directly(request)
+        response = cast(HttpResponseBase, self.get_directly(request))
         response["Content-Security-Policy"] = "default-src 'none'; frame-ancestors 'none'"
         return response
 

@@ -180,7 +180,7 @@ STORAGES: dict[str, dict[str, Any]] = {
 if _bucket := env.str("RATERLAB_S3_BUCKET", default=""):
     if not find_spec("storages"):
         raise InputError("RATERLAB_S3_BUCKET needs the s3 extra: install raterlab[s3].")
-    from botocore.config import Config
+    from botocore.config import Config  # type: ignore[import-untyped]
 
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",

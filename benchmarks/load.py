@@ -7,6 +7,7 @@ visits in the database are compared with those that were acknowledged.
 
 import argparse
 import math
+import random
 import tempfile
 import threading
 import time
@@ -45,13 +46,14 @@ def start(stack: ExitStack, setup: str) -> Site:
 
 def rate(rater: ScriptedRater, first: float, answers: int) -> list[float]:
     """Seconds from when each answer was due to when it was acknowledged, so that falling behind shows."""
-    delays = []
+    # Real raters are not in step, so they do not all ask for their next items in the same second.
+    delays, phase = [], random.Random(rater.code).randrange(PAGE_ITEMS)
     for position in range(answers):
         due = first + position * PACE_SECONDS
         time.sleep(max(0, due - time.monotonic()))
         block = rater.answer()[0]["block"]
         delays.append(time.monotonic() - due)
-        if position % PAGE_ITEMS == 0:
+        if position % PAGE_ITEMS == phase:
             rater.request(f"items/{block}/{position // PAGE_ITEMS}")
         rater.request(f"images/{block}/{position}")
     return delays

@@ -109,7 +109,7 @@ def scheduler(alive_file: Path | None) -> None:
     from studies.jobs.scheduler import keep_sweeping
 
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
-    keep_sweeping(after_each=lambda: alive_file and alive_file.touch())
+    keep_sweeping(after_each=alive_file.touch if alive_file else lambda: None)
 
 
 def _open_with_redis() -> None:
