@@ -122,7 +122,7 @@ class SetDistance(Tabulated):
 
     def _differences(self, other: int) -> Floats:
         """Shape (own size, j): the jth forward difference of the measure in the size of the overlap."""
-        own, shared = np.indices(_DIFFERENCING.shape)
+        own, shared = np.meshgrid(np.array(_STEPS, np.intp), np.array(_STEPS, np.intp), indexing="ij")
         return (
             self.measure(own, np.full_like(own, other), np.minimum(shared, np.minimum(own, other)))
             @ _DIFFERENCING
