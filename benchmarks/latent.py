@@ -96,7 +96,7 @@ def main():
     shrink = 10 if "--quick" in sys.argv else 1
     print("| Work | Ours, s | Peer | Peer, s | Ratio | Goal | Same answer |\n|---|---|---|---|---|---|---|")
     for work, own, name, peer, goal, check in dawid_skene(200_000 // shrink), two_classes(100_000 // shrink):
-        print(f"| {work} | {own:.3f} | {name} | {peer:.2f} | {peer / own:.0f}× | {goal}× | {check} |")
+        print(f"| {work} | {own:.3f} | {name} | {peer:.2f} | {peer / own:.1f}× | {goal}× | {check} |")
     print(f"\n| Ten times the ratings, up to {1_000_000 // shrink:,} | Seconds | Time | Memory | Goal |")
     print("|---|---|---|---|---|")
     for name, method, shape in (

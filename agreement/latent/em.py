@@ -15,9 +15,6 @@ from agreement.latent.responses import Responses
 TINY = 1e-100
 """Added to every expected count, so that no logarithm or quotient meets a zero."""
 
-RELATIVE_TOLERANCE = 1e-11
-"""For each parameter, this share of the log-likelihood may remain to be gained when a run has converged."""
-
 CELLS_AT_ONCE = 500_000
 """Runs share each array operation up to this size; beyond it nothing is gained but memory."""
 
@@ -44,7 +41,10 @@ def joint(responses: Responses, parameters: Floats) -> tuple[Floats, Floats, Flo
     # Short patterns seldom underflow, and finding each one's largest term takes a third of a step.
     shift = largest(within) if responses.most_ratings > 20 else None
     likelihood = np.exp(within if shift is None else within - shift[:, None], out=within)
-    mixture = np.einsum("pcr,cr->pr", likelihood, parameters[-1])
+    if parameters.shape[-1] == 1:
+        mixture = likelihood[..., 0] @ parameters[-1]
+    else:
+        mixture = np.einsum("pcr,cr->pr", likelihood, parameters[-1])
     mixture += 1e-290
     return likelihood, mixture, np.log(mixture) if shift is None else np.log(mixture) + shift
 
@@ -69,7 +69,7 @@ def normalised(responses: Responses, counts: Floats) -> Floats:
 def expected_counts(responses: Responses, members: Floats) -> Floats:
     """In the shape of the parameters, from the items of each pattern in each class and run."""
     flat = members.reshape(len(members), -1)
-    counts = np.vstack([np.asarray(responses.transposed @ flat), np.einsum("pk->k", flat)])
+    counts = np.vstack([np.asarray(responses.transposed @ flat), np.ones(len(flat)) @ flat])
     return counts.reshape(-1, *members.shape[1:])
 
 
@@ -79,6 +79,14 @@ def step(responses: Responses, weights: Floats, parameters: Floats) -> tuple[Flo
     members *= (weights / mixture)[:, None]
     counts = expected_counts(responses, members) * parameters[-1]
     return normalised(responses, counts), np.einsum("pr,pr->r", weights, log_mixture)
+
+
+def slack(log_likelihood: Floats, parameters: Floats) -> Floats:
+    """What a converged run may leave ungained: at most 0.0001 a parameter, from about a million ratings.
+
+    For scale, chance alone lets each parameter gain 0.5.
+    """
+    return np.minimum(1e-16 * log_likelihood**2, 1e-4) * parameters[..., 0].size
 
 
 def maximise(
@@ -113,7 +121,6 @@ def _climb(responses: Responses, now: Floats, weights: Floats, tolerance: float,
     runs = now.shape[-1]
     ended = Runs(now.copy(), np.full(runs, -np.inf), np.zeros(runs, dtype=bool))
     active, reach = np.arange(runs), np.full(runs, 4.0)
-    slack = RELATIVE_TOLERANCE * now[..., 0].size
     for _ in range(cycles):
         once, before = step(responses, weights, now)
         twice, after = step(responses, weights, once)
@@ -122,7 +129,7 @@ def _climb(responses: Responses, now: Floats, weights: Floats, tolerance: float,
         bend = np.sqrt(twice) - root_once - pace
         steps_left = np.sqrt(_squared_length(pace) / (_squared_length(bend) + TINY))
         # EM slows down geometrically, so what remains is about the last gain times the steps left.
-        done = (after - before) * np.clip(steps_left, 1, 1e4) <= tolerance - slack * after
+        done = (after - before) * np.clip(steps_left, 1, 1e4) <= tolerance + slack(after, now)
         ended.parameters[..., active] = once
         ended.log_likelihood[active] = after
         ended.converged[active] = done

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from agreement.latent import identify
-from agreement.latent.em import RELATIVE_TOLERANCE, Runs, expected_counts, maximise, posterior
+from agreement.latent.em import Runs, expected_counts, maximise, posterior, slack
 from agreement.latent.fit import ONE_CLASS, LatentClasses, Solution
 from agreement.latent.responses import Responses
 from agreement.latent.starts import class_order, draw_starts
@@ -94,7 +94,7 @@ def _described(ratings: Ratings, responses: Responses, runs: Runs, gain: float) 
         free_parameters=classes * (cells - len(responses.first_of_rater)) + classes - 1,
         converged=bool(runs.converged[winner]),
         starts_at_best=int(
-            (runs.log_likelihood > best - 1e-3 + RELATIVE_TOLERANCE * parameters.size * best).sum()
+            (runs.log_likelihood > best - 1e-3 - slack(runs.log_likelihood, parameters)).sum()
         ),
         boundary=boundary,
         caution=identify.caution(responses, shares, gain, boundary=boundary) if several else ONE_CLASS,

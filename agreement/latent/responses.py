@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from agreement.arrays import Codes, Floats, distinct, run_starts
+from agreement.arrays import Codes, Floats, distinct, narrow, run_starts
 from agreement.ratings import Ratings
 from agreement.tally import Patterns
 
@@ -50,8 +50,9 @@ class Responses:
             return tally.dense()
         from scipy.sparse import csr_array
 
-        starts = np.append(tally.start, len(tally.count))
-        return csr_array((tally.count, tally.label, starts), shape=(tally.rows, tally.labels))
+        cells = len(tally.count)
+        label, starts = narrow(tally.label, cells), narrow(np.append(tally.start, cells), cells + 1)
+        return csr_array((tally.count, label, starts), shape=(tally.rows, tally.labels))
 
     @cached_property
     def transposed(self) -> "Floats | csc_array[np.float64]":
