@@ -70,9 +70,7 @@ def main():
         rows = {name: compare(*read_set(name)) for name in SETS[: 3 if quick else None]}
     results = np.array(list(rows.values()))
     mean = results.mean(axis=0)
-    print(
-        "| Set | Vote % | Ours % | crowd-kit % | Calibration error | crowd-kit's | Brier | crowd-kit's |"
-    )
+    print("| Set | Vote % | Ours % | crowd-kit % | Calibration error | crowd-kit's | Brier | crowd-kit's |")
     print("|---|---|---|---|---|---|---|---|")
     for name, row in {**rows, "mean": mean}.items():
         print("| {} | {:.2f} | {:.2f} | {:.2f} | {:.1f} | {:.1f} | {:.3f} | {:.3f} |".format(name, *row))
