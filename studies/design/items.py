@@ -134,7 +134,8 @@ def remove_items(*, study: Study, ids: Iterable[int] | None = None, actor: Visit
             items = list(chosen.only("study", "digest", "image", "original", "paragraph"))
             chosen.delete()
             # A paragraph goes with its last sentence, or it would be cut again.
-            study.items.filter(id__in={item.paragraph_id for item in items}, sentences=None).delete()
+            paragraphs = {item.paragraph_id for item in items if item.paragraph_id}
+            study.items.filter(id__in=paragraphs, sentences=None).delete()
         _delete_files(study, items)
         removed += len(items)
     if ids is None and study.tei:

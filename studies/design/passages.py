@@ -76,7 +76,8 @@ def _import_rows(
             _upsert(changed)
             # A paragraph with a new text is cut anew. Other sentences keep their gold answers.
             study.items.filter(paragraph__in=reworded).delete()
-            _upsert([_follow(one, kept[one.paragraph_id]) for one in study.items.filter(paragraph__in=kept)])
+            sentences = study.items.filter(paragraph__in=kept)
+            _upsert([_follow(one, kept[one.paragraph_id]) for one in sentences if one.paragraph_id])
     link_images(study=study)
     cut_sentences(study=study)
     log(

@@ -12,11 +12,11 @@ from django.db.models.functions import Length
 from studies.csv_text import csv_chunks
 from studies.design.models import Block, Item, Seat, Study
 from studies.design.pairing import awaiting_image
-from studies.design.plans.draw import fill_seat
+from studies.design.plans.draw import fill_seat, training_blocks
 from studies.design.plans.layout import lay_out
 from studies.design.plans.outline import Outline, describe
 from studies.design.plans.pool import Pool, Stock, divide, take_stock
-from studies.design.plans.types import BlockPlan, Plan, PlanItem, SeatPlan
+from studies.design.plans.types import BlockPlan, Plan, PlanItem, SeatPlan, within_limit
 from studies.design.spec import Spec
 from studies.errors import InputError
 
@@ -68,7 +68,26 @@ def check_ready(study: Study) -> Outline:
                 "Correct the answer, or add the concept.",
                 field="items",
             )
+    if study.spec.training.pass_mark:
+        _check_passable(study, outline)
     return outline
+
+
+def _check_passable(study: Study, outline: Outline) -> None:
+    """Nobody may fail the training on an answer that the page does not let them give."""
+    spec, pool = study.spec, pool_of(study)
+    items = study.items.in_bulk([item.id for item in pool.training])
+    for block in (one for seat in outline.seats for one in training_blocks(spec, pool, seat)):
+        active = [spec.concepts[index] for index in block.concepts]
+        for item in (items[pk] for pk in block.items):
+            right = [concept for concept in active if concept.name in (item.gold or ())]
+            most = 1 if any(concept.exclusive for concept in right) else block.max_labels
+            if not within_limit(len(right), block.min_labels, most):
+                raise InputError(
+                    f"The training item {item.name} has {len(right)} concepts in its gold answer, which the "
+                    "rules for labels do not let a rater give. Correct the answer, or drop the pass mark.",
+                    field="training.pass_mark",
+                )
 
 
 def plan_of(study: Study, *, seat: int | None = None) -> Plan:

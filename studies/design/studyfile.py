@@ -188,7 +188,8 @@ def _table_rows(study: Study) -> Iterator[dict[str, object]]:
                 "gold": "" if item.gold is None else "|".join(item.gold) or "–",
             }
             yield own | {column: value for column, value in item.metadata.items() if column not in own}
-    yield from ({"item": row.name, "unit": NO_UNIT, "text": row.text} for row in _removed(study))
+    for row in _removed(study):
+        yield {"item": row.name, "unit": NO_UNIT, "text": row.text}
 
 
 def _removed(study: Study) -> list[ItemRow]:

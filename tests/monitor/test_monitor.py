@@ -8,6 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from studies.design.drafts import update_spec
 from studies.design.items import set_gold
 from studies.design.models import Membership, Role
 from studies.errors import InputError
@@ -137,6 +138,20 @@ def test_flags_name_the_fast_the_constant_and_the_wrong_and_exclude_nobody(make_
         ("R05", "Fails gold"),
     ]
     assert not study.raters.exclude(exclusion="").exists()
+
+
+@pytest.mark.parametrize("gold", [[], ["A1", "A2"]])
+def test_nobody_fails_on_a_gold_answer_that_the_label_limit_rules_out(make_study, gold):
+    design = {"kind": "everyone", "subset_size": 1, "labels": "one"}
+    training = {"items": 1, "kind": "feedback", "pass_mark": 1}
+    study = make_study(launch=False, design=design, gold={"per_block": 1}, training=training)
+    study.items.update(gold=gold)
+    with pytest.raises(InputError, match="do not let a rater give"):
+        launch_study(study=study)
+    update_spec(study=study, spec=study.spec.changed(training={"pass_mark": None}))
+    launch_study(study=study)
+    answer(study.raters.first(), lambda *_: [0])
+    assert find_flags(study) == []
 
 
 def test_ticking_nothing_is_no_flag_where_the_concepts_are_rare(make_study):

@@ -66,6 +66,10 @@ def mode_of(concepts: Sequence[int]) -> Mode:
     return "single" if len(concepts) == 1 else "multi"
 
 
+def within_limit(count: int, fewest: int, most: int | None) -> bool:
+    return fewest <= count and (most is None or count <= most)
+
+
 def label_bounds(limit: LabelLimit) -> tuple[int, int | None]:
     if limit == "any":
         return 0, None

@@ -14,6 +14,7 @@ from uuid import UUID
 
 from studies import limits
 from studies.design.models import Block, Study
+from studies.design.plans.types import within_limit
 from studies.rating.models import Rater, Visit
 
 ENOUGH_ANSWERS = 20
@@ -32,6 +33,16 @@ class Flag(NamedTuple):
     detail: str
 
 
+class Check(NamedTuple):
+    """An answer to a gold item, and the rules under which it was given."""
+
+    item: int
+    ticked: list[int]
+    active: list[int]
+    fewest: int
+    most: int | None
+
+
 @dataclass
 class Tally:
     """One rater's answers after training. `median_ms` is by the number of active concepts."""
@@ -41,7 +52,7 @@ class Tally:
     asked: Counter[int] = field(default_factory=Counter)
     ticked: Counter[int] = field(default_factory=Counter)
     varies: bool = False
-    checks: list[tuple[int, list[int], list[int]]] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
 
 
 def find_flags(study: Study) -> list[Flag]:
@@ -54,7 +65,7 @@ def find_flags(study: Study) -> list[Flag]:
         for concepts, time in tally.median_ms.items():
             medians[concepts].append(time)
     usual = {concepts: median(times) for concepts, times in medians.items() if len(times) >= ENOUGH_RATERS}
-    gold = _gold(study, {item for tally in tallies for item, _, _ in tally.checks})
+    gold = _gold(study, {check.item for tally in tallies for check in tally.checks})
     return [
         Flag(rater, kind, detail)
         for rater, tally in zip(raters, tallies, strict=True)
@@ -82,13 +93,14 @@ def _tally(study_key: UUID, rater_id: int, seat_id: int, last_seen_at: datetime 
 
     tally, by_size = Tally(), defaultdict[int, list[int]](list)
     blocks = Block.objects.filter(seat_id=seat_id).exclude(kind="training")
-    for block_id, concepts, checks in blocks.values_list("id", "concepts", "checks"):
+    rules = blocks.values_list("id", "concepts", "checks", "min_labels", "max_labels")
+    for block_id, concepts, checks, fewest, most in rules:
         own = answers[block_id]
         tally.answers += len(own)
         tally.asked.update(dict.fromkeys(concepts, len(own)))
         tally.ticked.update(concept for _, ticks in own.values() for concept in ticks)
         tally.varies = tally.varies or len({tuple(ticks) for _, ticks in own.values()}) > 1
-        tally.checks += [(own[place][0], concepts, own[place][1]) for place in checks if place in own]
+        tally.checks += [Check(*own[place], concepts, fewest, most) for place in checks if place in own]
         by_size[len(concepts)] += [times[block_id, position] for position in own]
     tally.median_ms = {
         size: median(found) for size, found in by_size.items() if len(found) >= ENOUGH_ANSWERS / 2
@@ -122,7 +134,12 @@ def _constant(tally: Tally, asked: Counter[int], ticked: Counter[int]) -> str:
 
 
 def _fails_gold(tally: Tally, gold: dict[int, set[int]]) -> str:
-    right = sum(gold[item].intersection(active) == set(ticks) for item, active, ticks in tally.checks)
-    if len(tally.checks) < ENOUGH_GOLD or right >= GOLD_SHARE * len(tally.checks):
+    """A gold answer that the block's label limit rules out counts neither way."""
+    results = [
+        wanted == set(check.ticked)
+        for check in tally.checks
+        if within_limit(len(wanted := gold[check.item].intersection(check.active)), check.fewest, check.most)
+    ]
+    if len(results) < ENOUGH_GOLD or sum(results) >= GOLD_SHARE * len(results):
         return ""
-    return f"Got {right} of {len(tally.checks)} gold items right."
+    return f"Got {sum(results)} of {len(results)} gold items right."
