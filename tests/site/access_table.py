@@ -27,7 +27,7 @@ _ROWS = [
     (VIEWER, EDITOR, "study choose-preview items unzipping item item-image pairing concepts concept"),
     (VIEWER, EDITOR, "instructions design survey recruitment study-settings study-log study-file"),
     (VIEWER, EDITOR, "raters monitor flags progress rater disagreement labels model-raters"),
-    (VIEWER, EDITOR, "results download markup markup-download"),
+    (VIEWER, EDITOR, "results download markup markup-download planner followup"),
     (NOBODY, EDITOR, "upload-items change-items rename-vocabulary remove-concept upload-examples"),
     (NOBODY, EDITOR, "drop-example try-design change-stage launch analyse adjudicate change-model"),
     (EDITOR, EDITOR, "cards links finishers api-links"),
