@@ -117,7 +117,8 @@ def test_the_real_book_goes_from_import_to_mark_up_with_its_text_unchanged(
     assert re.sub(rb"</?semcat[^>]*>", b"", data) == book.read_bytes()
     assert etree.fromstring(data).xpath("string()") == etree.parse(book).xpath("string()")
     marked = client.get(reverse("markup", args=[study.slug])).context["marked"]
-    assert marked["judged"] == study.items.filter(size="sentence").exclude(unit="").count()
+    planned = study.items.filter(size="sentence").exclude(unit="")
+    assert marked["judged"] == planned.exclude(name__contains="+fig").count()
     assert (marked["unmarked"], marked["predicted"] > 3000) == (0, True)
 
 
