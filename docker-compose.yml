@@ -45,6 +45,8 @@ services:
   worker:
     <<: *raterlab
     command: raterlab worker --processes ${WORKER_PROCESSES:-2} --alive-file worker.alive
+    # Where cores are short, raters come first. A process's niceness does not reach beyond its container.
+    cpu_shares: 128
     healthcheck:
       <<: *health
       test: find worker.alive -mmin -1 | grep -q .

@@ -1,5 +1,6 @@
 """The `raterlab` command. A subcommand imports what it needs when it runs, so that help is instant."""
 
+import os
 import sys
 from importlib import import_module
 
@@ -45,3 +46,5 @@ def main() -> None:
 
     State lives in the folder RATERLAB_DATA (default: your user data directory).
     """
+    # Jobs run side by side as processes. numpy's own threads would only spin on the cores that raters need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

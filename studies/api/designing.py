@@ -37,7 +37,10 @@ class Studies(Endpoint):
     @described("Create a draft", {201: StudySerializer}, request=Spec)
     def post(self, request: Request) -> Response:
         """The body has the keys of a study file. Its paths are ignored: send the items afterwards."""
-        study = create_study(spec=parse_spec(request.data), owner=request.user)
+        spec = parse_spec(request.data)
+        # The settings that the API gives out hold every key, and can be sent back as they are.
+        spec.design.refuse_unused(spec.design.model_dump(exclude_defaults=True))
+        study = create_study(spec=spec, owner=request.user)
         return Response(StudySerializer(study).data, status=201)
 
 
@@ -50,7 +53,9 @@ class OneStudy(Endpoint):
     def patch(self, request: Request, slug: str) -> Response:
         """Send only the keys to change; a list is replaced whole. After launch, only wording can change."""
         study = self.study()
-        update_spec(study=study, spec=study.spec.changed(**body(request)), actor=request.user)
+        spec = study.spec.changed(**body(request))
+        spec.design.refuse_unused(key for key, value in spec.design if value != getattr(study.spec.design, key))
+        update_spec(study=study, spec=spec, actor=request.user)
         return Response(StudySerializer(study).data)
 
     @described("Delete a study with its answers", {204: None})

@@ -81,7 +81,7 @@ class Analyses(Endpoint):
 
 class Downloads(Endpoint):
     @described(
-        "Download a report, an export or the study",
+        "Download a report or an export",
         {(200, "*/*"): OpenApiTypes.BINARY, (200, "application/json"): OpenApiTypes.OBJECT},
         parameters=[
             OpenApiParameter("name", str, OpenApiParameter.PATH, enum=NAMES),

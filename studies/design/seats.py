@@ -93,8 +93,7 @@ def _check_passable(study: Study, outline: Outline) -> None:
 def plan_of(study: Study, *, seat: int | None = None) -> Plan:
     """The stored plan, or for a draft the one that a launch would store. With `seat`, only that seat."""
     if study.is_draft:
-        spec = study.spec
-        pool = divide(spec, _stock(study.key, study.items_revision, spec.seed))
+        spec, pool = study.spec, pool_of(study)
         seats = lay_out(spec, len(pool.free)).seats
         return [fill_seat(spec, pool, one) for one in seats if seat in (None, one.number)]
     blocks = Block.objects.filter(seat__study=study).order_by("seat__number", "number")

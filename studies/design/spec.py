@@ -1,6 +1,7 @@
 """Everything that a researcher can set. The study file, the pages and the API all speak this schema."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
@@ -8,6 +9,7 @@ from pydantic.functional_validators import AfterValidator, BeforeValidator
 
 from studies import limits
 from studies.design.spec_errors import explain
+from studies.errors import InputError
 
 
 def _storable(text: str) -> str:
@@ -104,6 +106,12 @@ class Design(Section):
     def unused_keys(self) -> set[str]:
         """The settings that mean nothing to this kind of design."""
         return set[str]().union(*KEYS_OF_KIND.values()) - KEYS_OF_KIND[self.kind]
+
+    def refuse_unused(self, given: Iterable[str]) -> None:
+        """Somebody who wrote such a key expects it to have an effect."""
+        if unused := sorted(self.unused_keys.intersection(given)):
+            place = f"design.{unused[0]}"
+            raise InputError(f'{place}: kind = "{self.kind}" does not use this key. Remove it.', field=place)
 
 
 KEYS_OF_KIND: dict[DesignKind, set[str]] = {

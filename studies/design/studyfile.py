@@ -41,10 +41,7 @@ def read_study_file(path: Path) -> Spec:
         if path.stat().st_size > limits.STUDY_FILE_BYTES:
             raise InputError(f"a study file holds at most {limits.STUDY_FILE_BYTES // limits.MB} MB.")
         spec = parse_spec(tomllib.loads(text := path.read_text(encoding="utf-8-sig")))
-        if unused := sorted(spec.design.model_fields_set & spec.design.unused_keys):
-            raise InputError(
-                f'design.{unused[0]}: kind = "{spec.design.kind}" does not use this key. Remove it.'
-            )
+        spec.design.refuse_unused(spec.design.model_fields_set)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Name a study file.") from None
     except UnicodeDecodeError:
@@ -180,7 +177,7 @@ def _table_rows(study: Study) -> Iterator[dict[str, object]]:
             continue
         usual_unit = "" if study.tei or item.name in shown else item.name
         if item.text or item.gold is not None or item.metadata or item.unit != usual_unit:
-            own = {
+            own: dict[str, object] = {
                 "item": item.name,
                 "unit": item.unit or NO_UNIT,
                 "image": item.image_name,

@@ -64,7 +64,7 @@ def die_with_parent() -> None:
 def give_way() -> None:
     """Where jobs and the web server share cores, raters come first."""
     if hasattr(os, "nice"):
-        os.nice(5)
+        os.nice(10)
 
 
 def _work(pipe: Connection) -> None:

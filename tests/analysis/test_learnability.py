@@ -9,7 +9,7 @@ import pytest
 from agreement import Ratings
 from benchmarks.learnability import Plain, convabuse, runs
 from studies.analysis.learnability import learnability, predict
-from studies.analysis.learnability.experiment import corpus_of, learn_from_tagged
+from studies.analysis.learnability.experiment import corpus_of, joined_units, learn_from_tagged
 from studies.analysis.learnability.tagging import tag_texts
 
 SUBJECTS = ["The king", "A painter", "The dog", "This temple", "An old woman", "The river"]
@@ -56,6 +56,13 @@ def test_aucs_equal_scikit_learns_with_units_kept_together(result):
             ratings, concept | {"trainer": int(concept["trainer"])}, ranking, int(run["rater"])
         )
         assert run["auc"]["value"] == pytest.approx(expected, abs=1e-9)
+
+
+def test_figures_that_share_a_paragraph_share_a_fold():
+    paragraph = "The same long paragraph speaks of both figures, so it is shown beside each of them in turn."
+    texts = {1: paragraph, 2: "Short.", 3: paragraph, 4: "Another.", 5: "Short."}
+    units = {1: "fig1", 2: "fig1", 3: "fig2", 4: "fig2", 5: "fig3"}
+    assert joined_units(units, texts) == {1: "fig1", 2: "fig1", 3: "fig1", 4: "fig1", 5: "fig3"}
 
 
 def test_the_tables_rank_raters_and_name_what_tells(result):

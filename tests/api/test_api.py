@@ -46,6 +46,14 @@ def test_a_refusal_names_the_field_and_the_mend(api):
     assert "Did you mean subset_size?" in answer.json()["detail"]
 
 
+def test_a_setting_that_the_design_would_ignore_is_refused(api, make_study):
+    created = api.post("/api/studies/", {"title": "T", "design": {"raters": 9}}, JSON)
+    address = f"/api/studies/{make_study(launch=False).slug}/"
+    changed = api.patch(address, {"design": {"raters": 9}}, JSON)
+    assert (created.json()["field"], changed.json()["field"]) == ("design.raters", "design.raters")
+    assert api.post("/api/studies/", api.get(address).json()["settings"], JSON).status_code == 201
+
+
 def test_a_zip_is_imported_by_a_job_and_its_items_come_in_pages(api):
     api.post("/api/studies/", {"title": "Zip", "vocabularies": vocabularies(2)}, JSON)
     buffer = io.BytesIO()

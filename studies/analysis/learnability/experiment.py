@@ -7,8 +7,8 @@ import numpy as np
 
 import agreement
 from agreement import Estimate, Ratings
-from agreement.arrays import Codes, Floats
-from agreement.coding import natural_order
+from agreement.arrays import Codes, Floats, components
+from agreement.coding import encode, natural_order
 from studies.analysis.learnability.auc import ENOUGH, TOO_FEW
 from studies.analysis.learnability.document import (
     Features,
@@ -27,6 +27,8 @@ from studies.analysis.learnability.tables import (
 from studies.analysis.learnability.tagging import Tagged, tag_texts
 
 RATERS_AT_ONCE = 32
+# Equal texts of this many characters are one passage, shown twice.
+NO_COINCIDENCE = 80
 
 
 def learnability(
@@ -53,7 +55,7 @@ def learnability(
         items=items,
         tagged=tagged,
         concepts=concepts,
-        units=units,
+        units=joined_units(units or {}, texts),
         consensus=consensus,
         rater_alpha=rater_alpha,
         seed=seed,
@@ -64,6 +66,19 @@ def learnability(
             f"{len(rated) - len(items):,} of the rated items have no text and are left out."
         )
     return result
+
+
+def joined_units(units: Mapping[Any, Hashable], texts: Mapping[Any, str]) -> dict[Any, Hashable]:
+    """Units that share a passage count as one, or a classifier would be tested on what it has learned."""
+    named = {item: unit for item, unit in units.items() if unit not in (None, "")}
+    names, codes = encode(list(named.values()))
+    first: dict[str, int] = {}
+    twins = [
+        first.setdefault(text, code) if len(text := texts.get(item, "")) >= NO_COINCIDENCE else code
+        for item, code in zip(named, codes.tolist(), strict=True)
+    ]
+    root = components(codes, np.array(twins, np.intp), len(names))
+    return {item: names[code] for item, code in zip(named, root[codes].tolist(), strict=True)}
 
 
 def corpus_of(
