@@ -28,6 +28,7 @@ Times = dict[str, float]
 GOALS = [
     ("Import of the images", "Label Studio", 1),
     ("Analysis with intervals", "Potato", 10),
+    ("The same, first after a restart", "Potato", 10),
     ("Export", "Potato", 2),
     ("Export", "Label Studio", 10),
     ("Restart to first page", "Potato", 2),
@@ -48,6 +49,12 @@ def restart(tool: Tool) -> float:
     return timed(tool.start, before=tool.stop)
 
 
+def analyses(tool: Tool, work: Callable[[], object]) -> Times:
+    """Both tools work the statistics out anew at each call."""
+    first = timed(work, before=lambda: (tool.stop(), tool.start()))
+    return {"The same, first after a restart": first, "Analysis with intervals": timed(work)}
+
+
 def ours(folder: Path, images: Path, raters: int) -> tuple[Times, Answers]:
     tool = Raterlab(folder, images, seats=raters)
     tool.ready_path = "/sign-in/"
@@ -64,11 +71,7 @@ def ours(folder: Path, images: Path, raters: int) -> tuple[Times, Answers]:
         times = {
             "Import of the images": timed(import_images),
             "Export": timed(lambda: researcher.fetch(export)),
-            # A new process each time, so that nothing is kept from the last analysis.
-            "Analysis with intervals": timed(
-                lambda: researcher.post(f"studies/{SLUG}/analyses/"),
-                before=lambda: (tool.stop(), tool.start()),
-            ),
+            **analyses(tool, lambda: researcher.post(f"studies/{SLUG}/analyses/")),
             "Restart to first page": restart(tool),
         }
         ticked: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
@@ -86,7 +89,7 @@ def potato(folder: Path, images: list[Path], answers: Answers) -> Times:
                     path, body = tool.save_request(item, by_rater[rater])
                     client.post(path, json=body).raise_for_status()
         return {
-            "Analysis with intervals": timed(tool.agreement, before=lambda: (tool.stop(), tool.start())),
+            **analyses(tool, tool.agreement),
             "Export": timed(tool.export),
             "Restart to first page": restart(tool),
         }

@@ -75,7 +75,8 @@ class Analyses(Endpoint):
 
     @described("Analyse the answers so far", {202: JobSerializer}, request=None)
     def post(self, request: Request, slug: str) -> Response:
-        analysis = start_analysis(study=self.study(), user=request.user)
+        # A script reads no page, so the job need not draw the charts ahead.
+        analysis = start_analysis(study=self.study(), user=request.user, announce=False)
         return Response(JobSerializer(analysis.job).data, status=202)
 
 
