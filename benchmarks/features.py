@@ -3,7 +3,7 @@
     python -m benchmarks.features [--quick] [--size pilot paper tenth forum] [--database sqlite postgres]
 
 Prints the time, and the peak resident memory of the command or server, for each. A page's time is the median
-of five requests; everything else runs once.
+of five requests, with the first where that was much slower; everything else runs once.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
+from itertools import count
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -72,10 +73,15 @@ DOWNLOADS = (
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    first: float = 0
 
     def __str__(self) -> str:
-        time = f"{self.seconds * 1000:.0f} ms" if self.seconds < 1 else f"{self.seconds:.1f} s"
-        return f"{time}, {self.megabytes:.0f} MB"
+        first = f" (first {_time(self.first)})" if self.first > max(0.1, 2 * self.seconds) else ""
+        return f"{_time(self.seconds)}{first}, {self.megabytes:.0f} MB"
+
+
+def _time(seconds: float) -> str:
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
 
 
 Rows = Iterator[tuple[str, Cost]]
@@ -125,8 +131,10 @@ def watch(pid: int, work: Callable[[], object], repeats: int = 1) -> Cost:
     root, done, peak = psutil.Process(pid), threading.Event(), [0]
 
     def sample() -> None:
-        while True:
+        for turn in count():
             try:
+                if turn % 25 == 24:
+                    family[1:] = root.children(recursive=True)
                 peak.append(sum(one.memory_info().rss for one in family))
             except psutil.Error:
                 return
@@ -145,7 +153,7 @@ def watch(pid: int, work: Callable[[], object], repeats: int = 1) -> Cost:
     finally:
         done.set()
         sampler.join()
-    return Cost(median(times), max(peak) / 2**20)
+    return Cost(median(times), max(peak) / 2**20, times[0])
 
 
 def by_command(site: Site, study: Path) -> Rows:

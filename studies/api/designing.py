@@ -54,7 +54,9 @@ class OneStudy(Endpoint):
         """Send only the keys to change; a list is replaced whole. After launch, only wording can change."""
         study = self.study()
         spec = study.spec.changed(**body(request))
-        spec.design.refuse_unused(key for key, value in spec.design if value != getattr(study.spec.design, key))
+        spec.design.refuse_unused(
+            key for key, value in spec.design if value != getattr(study.spec.design, key)
+        )
         update_spec(study=study, spec=spec, actor=request.user)
         return Response(StudySerializer(study).data)
 
