@@ -30,7 +30,9 @@ class Problem(serializers.Serializer[None]):
 def described(summary: str, responses: dict[Any, Any], **more: Any) -> Callable[[Method], Method]:
     """An operation's entry in the schema, with the refusals that any of them can give."""
     return extend_schema(
-        summary=summary, responses=responses | dict.fromkeys((400, 401, 403, 404), Problem), **more
+        summary=summary,
+        responses=responses | dict.fromkeys((400, 401, 403, 404, 413, 415, 503), Problem),
+        **more,
     )
 
 
