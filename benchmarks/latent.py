@@ -55,16 +55,32 @@ def timed(work, repeats=3):
     return min(seconds), result
 
 
+def log_likelihood(model, item, rater, label):
+    """Of a fitted crowd-kit model, by the plain formula."""
+    errors = model.errors_.sort_index().sort_index(axis=1).to_numpy()
+    logs = np.log(errors[rater * (label.max() + 1) + label]).reshape(item.max() + 1, 5, -1).sum(axis=1)
+    return np.log(np.exp(logs) @ model.priors_.sort_index().to_numpy()).sum()
+
+
 def dawid_skene(items):
+    """crowd-kit as it comes stops early, so it is also run until it is within 1 of our log-likelihood."""
     columns = crowd(items)
-    own, fit = timed(lambda: agreement.dawid_skene(agreement.Ratings.from_long(*columns)))
-    table = pd.DataFrame(dict(zip(("task", "worker", "label"), columns, strict=True)))
-    with warnings.catch_warnings(action="ignore"):
-        peer, labels = timed(lambda: DawidSkene().fit_predict(table), 1)
-    same = np.mean(labels.loc[list(fit.ratings.items)] == fit.posterior.argmax(axis=1))
+    own, fit = timed(lambda: agreement.dawid_skene(agreement.Ratings.from_long(*columns)), 5)
     assert fit.converged
-    assert same > 0.99
-    return f"Dawid–Skene, {5 * items:,} ratings", own, "crowd-kit", peer, 10, f"{same:.2%} of labels equal"
+    table = pd.DataFrame(dict(zip(("task", "worker", "label"), columns, strict=True)))
+
+    def row(name, repeats, **settings):
+        with warnings.catch_warnings(action="ignore"):
+            peer, model = timed(lambda: DawidSkene(**settings).fit(table), repeats)
+        same = np.mean(model.labels_.loc[list(fit.ratings.items)] == fit.posterior.argmax(axis=1))
+        assert same > 0.99
+        lead = fit.log_likelihood - log_likelihood(model, *columns)
+        answer = f"{same:.2%} of labels equal; log-likelihood {lead:+.1f}"
+        name = f"crowd-kit, {name} ({len(model.loss_history_)} steps)"
+        return lead, (f"Dawid–Skene, {5 * items:,} ratings", own, name, peer, 10, answer)
+
+    longer = (row("to convergence", 1, n_iter=steps, tol=-np.inf) for steps in range(2, 100, 2))
+    return row("as it comes", 5)[1], next(cells for lead, cells in longer if lead < 1)
 
 
 def two_classes(items):
@@ -95,7 +111,8 @@ def cost(method, columns):
 def main():
     shrink = 10 if "--quick" in sys.argv else 1
     print("| Work | Ours, s | Peer | Peer, s | Ratio | Goal | Same answer |\n|---|---|---|---|---|---|---|")
-    for work, own, name, peer, goal, check in dawid_skene(200_000 // shrink), two_classes(100_000 // shrink):
+    rows = [*dawid_skene(200_000 // shrink), two_classes(100_000 // shrink)]
+    for work, own, name, peer, goal, check in rows:
         print(f"| {work} | {own:.3f} | {name} | {peer:.2f} | {peer / own:.1f}× | {goal}× | {check} |")
     print(f"\n| Ten times the ratings, up to {1_000_000 // shrink:,} | Seconds | Time | Memory | Goal |")
     print("|---|---|---|---|---|")
