@@ -1,5 +1,6 @@
 """The rater's page and what it fetches, for a rater's link and for a researcher's preview alike."""
 
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import lru_cache, wraps
@@ -23,6 +24,7 @@ from studies.rating.models import Rater
 from studies.rating.standing import Standing
 
 View = Callable[..., HttpResponse]
+LINK_SECONDS = 30
 # Preloaded, so that the page does not discover its imports one round trip after another.
 MODULES = (
     "dom",
@@ -119,13 +121,19 @@ def image(request: HttpRequest, sitting: Sitting, block: int, position: int) -> 
 @require_safe
 @explains_wrong_links
 def rater_image(request: HttpRequest, code: str, block: int, position: int) -> HttpResponse:
-    """Asked for as often as an answer is saved, so it takes one short query."""
+    """Asked for as often as an answer is saved, so it seldom takes a query."""
     try:
-        standing = Standing.read(code)
+        standing = _recent_standing(code, int(time.monotonic() / LINK_SECONDS))
     except Rater.DoesNotExist:
         refuse_guess(request)
     item_id = _item_at(standing.course.blocks.get(block), position)
     return image_response(Item(image=_frozen_image(standing.study_key, item_id)))
+
+
+@lru_cache(maxsize=2048)
+def _recent_standing(code: str, period: int) -> Standing:
+    """Only its seat may be used, which never changes. A link that dies shows images until the period ends."""
+    return Standing.read(code)
 
 
 @lru_cache(maxsize=100_000)
