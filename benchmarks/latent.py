@@ -1,6 +1,7 @@
-"""Latent classes beside crowd-kit and StepMix, in CPU seconds. Our times include building the `Ratings`."""
+"""Latent classes beside crowd-kit and StepMix, in CPU seconds on one thread. Ours include building `Ratings`."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from crowdkit.aggregation import DawidSkene
+from threadpoolctl import threadpool_limits
 
 import agreement
 from benchmarks.peers import peer_environment
@@ -109,6 +111,9 @@ def cost(method, columns):
 
 
 def main():
+    # Idle threads of the linear algebra library spin, and would count as CPU time on either side.
+    threadpool_limits(1)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     shrink = 10 if "--quick" in sys.argv else 1
     print("| Work | Ours, s | Peer | Peer, s | Ratio | Goal | Same answer |\n|---|---|---|---|---|---|---|")
     rows = [*dawid_skene(200_000 // shrink), two_classes(100_000 // shrink)]
