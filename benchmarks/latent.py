@@ -1,4 +1,4 @@
-"""Latent classes beside crowd-kit and StepMix, in CPU seconds on one thread. Ours include building `Ratings`."""
+"""Latent classes beside crowd-kit and StepMix, in CPU seconds on one thread, `Ratings` included."""
 
 import json
 import os
