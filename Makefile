@@ -4,6 +4,8 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint req
 
 # uv writes no bytecode, so without Python's own cache every start would compile Django and scipy anew.
 unexport PYTHONDONTWRITEBYTECODE
+# Trust what the system trusts, so that installing works behind an institution's proxy.
+export UV_SYSTEM_CERTS ?= 1
 
 .PHONY: run test test-slow test-postgres lint bench lock dev
 
